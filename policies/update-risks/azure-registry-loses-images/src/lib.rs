@@ -1,0 +1,37 @@
+mod edges;
+
+use forewarn_sdk::prelude::*;
+use forewarn_sdk::risk::{self, Condition};
+
+const POLICY: Policy = Policy {
+    id: "azure-registry-loses-images",
+    aliases: &["AzureRegistryImagePreservation", "IR-461"],
+    title: "Images in the integrated registry on Azure go missing",
+    severity: Severity::Critical,
+    explanation: "On Azure, images stored in the integrated registry may not be there after the update. ARO \
+        clusters are always flagged. For the others Red Hat asks whether the registry has been serving \
+        requests, which only a metric shows.",
+    remedy: "If the integrated registry holds images that you need, update to a release with the fix.",
+    references: &[("IR-461", "https://issues.redhat.com/browse/IR-461")],
+    platforms: &["Azure"],
+    updates: Updates::Edges(edges::EDGES),
+    objects: &[risk::ARO_OPERATOR],
+    ..Policy::DEFAULT
+};
+
+fn check(input: &Input) -> Outcome {
+    risk::platform(input, POLICY.platforms)
+        .and(risk::aro(input).or(registry_in_use()))
+        .judge(input, edges::FIXED_IN)
+}
+
+fn registry_in_use() -> Condition {
+    let metric = "imageregistry_request_duration_seconds_count";
+    Condition::from_metric(
+        "the integrated registry is in use",
+        metric,
+        &format!("max_over_time({metric}[1h])"),
+    )
+}
+
+export_policy!(POLICY, check);
