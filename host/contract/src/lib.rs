@@ -1,0 +1,57 @@
+//! The types of the policy world, for hosts. `wit/` specifies them.
+//!
+//! Their JSON form is the one of the description section, which is also how jco represents
+//! them. With the `wasmtime` feature they cross into a component directly, and wasmtime checks
+//! them against the component's own types.
+
+/// The custom section that holds a policy's description.
+pub const DESCRIPTION_SECTION: &str = "forewarn:description@1";
+
+/// What precedes the message that a policy leaves in its memory before it traps.
+pub const PANIC_MARKER: &[u8] = b"\xFFforewarn:panic\xFF";
+
+/// Declares WIT types. `as "name"` gives the WIT name where it differs from the Rust one.
+macro_rules! wit {
+    () => {};
+    (record $name:ident { $($field:ident $(as $wit:literal)?: $type:ty,)* } $($rest:tt)*) => {
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(record))]
+        pub struct $name {
+            $($(#[cfg_attr(feature = "wasmtime", component(name = $wit))])? pub $field: $type,)*
+        }
+        wit!($($rest)*);
+    };
+    (enum $name:ident { $($case:ident as $wit:literal,)* } $($rest:tt)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(enum))]
+        #[repr(u8)]
+        pub enum $name {
+            $(#[serde(rename = $wit)] #[cfg_attr(feature = "wasmtime", component(name = $wit))] $case,)*
+        }
+        impl $name {
+            /// The case's name in WIT and JSON.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$case => $wit,)* }
+            }
+        }
+        wit!($($rest)*);
+    };
+    (variant $name:ident { $($case:ident $(($type:ty))? as $wit:literal,)* } $($rest:tt)*) => {
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(tag = "tag", content = "val")]
+        #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(variant))]
+        pub enum $name {
+            $(#[serde(rename = $wit)] #[cfg_attr(feature = "wasmtime", component(name = $wit))] $case $(($type))?,)*
+        }
+        wit!($($rest)*);
+    };
+}
+
+mod description;
+mod input;
+mod outcome;
+
+pub use description::*;
+pub use input::*;
+pub use outcome::*;

@@ -1,0 +1,307 @@
+//! Builds a policy's input from a snapshot, and remembers what each handle stands for.
+
+use std::sync::Arc;
+
+use forewarn_contract::{self as contract, Coverage, Description, Handle, Input, Missing, ObjectNeed};
+
+use crate::body::{self, Style};
+use crate::coverage::because;
+use crate::credentials;
+use crate::document::{Node, Projection};
+use crate::facts::{self, Facts, STORED_INSTALL_CONFIG_PATH};
+use crate::inventory::{Inventory, Owner, Variable};
+use crate::object::Object;
+use crate::read::{Hit, Log};
+use crate::snapshot::{Lost, Snapshot};
+use crate::source::Provenance;
+
+/// Further copies of an object are all passed in the last call.
+const MOST_COPIES: usize = 32;
+
+pub struct Prepared {
+    pub input: Input,
+    /// By handle.
+    pub(crate) targets: Vec<Target>,
+    /// Needed data that could not be read. While there is any, nothing is `clear`.
+    pub(crate) unreadable: Vec<Missing>,
+    /// Some of it is of a sort whose loss the policy is not told of, so no pass can stand.
+    pub(crate) has_hidden_gap: bool,
+    /// False for an admission request, which has no file to point into.
+    pub(crate) wants_evidence: bool,
+}
+
+pub(crate) enum Target {
+    /// With the path of the document within the object.
+    Document(Arc<Object>, &'static [&'static str]),
+    Inventory(Arc<Inventory>, Option<usize>),
+    Hit(Arc<Log>, Hit),
+}
+
+/// The needs whose gather files must be loaded before this policy's input is built.
+pub fn object_needs(description: &Description) -> impl Iterator<Item = ObjectNeed> {
+    let fields = &description.needs.install_config;
+    description
+        .needs
+        .objects
+        .iter()
+        .cloned()
+        .chain((!fields.is_empty()).then(|| facts::stored_install_config(fields)))
+}
+
+/// `focus` is the one object that the caller asks about, if any: needs whose objects are judged
+/// alone are then narrowed to it. The update is left for the caller to set.
+///
+/// There is one input, unless the files hold copies of an object that differ: a policy sees each
+/// object once, so it is then asked once for each copy.
+pub fn prepare(
+    description: &Description,
+    snapshot: &Snapshot,
+    facts: &Facts,
+    settings: &str,
+    focus: Option<&Object>,
+) -> Vec<Prepared> {
+    let mut inputs = Vec::new();
+    loop {
+        let (targets, unreadable) = Default::default();
+        let mut builder = Builder {
+            snapshot,
+            facts,
+            focus,
+            copy: inputs.len(),
+            has_more_copies: false,
+            has_hidden_gap: false,
+            targets,
+            unreadable,
+        };
+        let input = build(description, &mut builder, settings.into());
+        inputs.push(Prepared {
+            input,
+            targets: builder.targets,
+            unreadable: builder.unreadable,
+            has_hidden_gap: builder.has_hidden_gap,
+            wants_evidence: focus.is_none(),
+        });
+        if !builder.has_more_copies {
+            return inputs;
+        }
+    }
+}
+
+fn build(description: &Description, builder: &mut Builder<'_>, settings: String) -> Input {
+    let (needs, snapshot, facts) = (&description.needs, builder.snapshot, builder.facts);
+    Input {
+        cluster: contract::Cluster {
+            platform: facts.platform.as_ref().map(|fact| fact.value.clone()),
+            cloud: facts.cloud.as_ref().map(|fact| fact.value.clone()),
+            version: facts.version.as_ref().map(|fact| fact.value.to_string()),
+            initial_version: facts.initial_version.as_ref().map(|fact| fact.value.to_string()),
+            architecture: facts.architecture.clone(),
+            phase: facts.phase,
+            update: None,
+            observed_at: snapshot.rest.observed_at.clone(),
+        },
+        objects: needs.objects.iter().map(|need| builder.object_set(need)).collect(),
+        install_configs: builder.install_configs(&needs.install_config),
+        inventories: builder.inventories(&needs.inventory),
+        logs: needs.logs.iter().map(|need| builder.log_set(need)).collect(),
+        settings,
+    }
+}
+
+struct Builder<'a> {
+    snapshot: &'a Snapshot,
+    facts: &'a Facts,
+    focus: Option<&'a Object>,
+    /// Which of an object's differing copies to pass.
+    copy: usize,
+    has_more_copies: bool,
+    has_hidden_gap: bool,
+    targets: Vec<Target>,
+    unreadable: Vec<Missing>,
+}
+
+impl Builder<'_> {
+    fn handle(&mut self, target: Target) -> Handle {
+        self.targets.push(target);
+        self.targets.len() as Handle - 1
+    }
+
+    fn object_set(&mut self, need: &ObjectNeed) -> contract::ObjectSet {
+        let fields = Projection::of(&need.fields);
+        let lacks_fields = self.snapshot.lacks_fields(need);
+        let objects = match self.focus.filter(|_| need.judged_alone) {
+            _ if lacks_fields => Vec::new(),
+            Some(focus) if *focus.kind != need.kind => Vec::new(),
+            Some(focus) => self.snapshot.objects_called(need, focus.identity()).iter().collect(),
+            None => self.snapshot.objects(need).collect(),
+        };
+        let objects = self.one_copy_of_each(objects, need).into_iter();
+        let nothing = Node::new(crate::document::Data::Map(Vec::new()), 0, 0);
+        let objects: Vec<_> = objects
+            .map(|object| {
+                self.document(
+                    object,
+                    &[],
+                    if need.fields.is_empty() { &nothing } else { object.body() },
+                    &fields,
+                )
+            })
+            .collect();
+        let (coverage, missing) = match self.snapshot.object_coverage(need, objects.len()) {
+            (_, missing) if lacks_fields => (
+                Coverage::NotCollected,
+                because(missing, "collected for other policies, without these fields"),
+            ),
+            (Coverage::Unreadable, missing) => {
+                self.unreadable.push(missing.clone());
+                (Coverage::Unreadable, missing)
+            }
+            (_, missing) if objects.iter().any(|object| !object.redacted.is_empty()) => (
+                Coverage::Redacted,
+                because(missing, "with its real values, not anonymised ones or placeholders"),
+            ),
+            other => other,
+        };
+        contract::ObjectSet { coverage, missing, objects }
+    }
+
+    fn one_copy_of_each<'o>(
+        &mut self,
+        objects: Vec<&'o Arc<Object>>,
+        need: &ObjectNeed,
+    ) -> Vec<&'o Arc<Object>> {
+        // A manifest may leave out the namespace that the need names.
+        let is_one_object = need.name.is_some() && need.namespace.is_some();
+        let groups =
+            objects.chunk_by(|a, b| is_one_object || a.identity() == b.identity() && !a.name.is_empty());
+        let mut chosen = Vec::with_capacity(objects.len());
+        for copies in groups {
+            self.has_more_copies |= copies.len() > self.copy + 1 && self.copy + 1 < MOST_COPIES;
+            let rest = &copies[self.copy.min(copies.len() - 1)..];
+            chosen.extend(if self.copy + 1 < MOST_COPIES { &rest[..1] } else { rest });
+        }
+        chosen
+    }
+
+    fn document(
+        &mut self,
+        object: &Arc<Object>,
+        prefix: &'static [&'static str],
+        node: &Node,
+        fields: &Projection,
+    ) -> contract::Document {
+        let style = Style {
+            nulls_are_removed: object.source.file.provenance == Provenance::Insights,
+            ..Style::default()
+        };
+        let body = body::write(node, fields, style);
+        contract::Document {
+            handle: self.handle(Target::Document(object.clone(), prefix)),
+            namespace: object.namespace.as_deref().map(Into::into),
+            name: object.name.to_string(),
+            body: body.json,
+            applied: self.facts.is_applied(object),
+            redacted: body.redacted,
+        }
+    }
+
+    fn install_configs(&mut self, fields: &[String]) -> Vec<contract::InstallConfig> {
+        if fields.is_empty() {
+            return Vec::new();
+        }
+        let (snapshot, need, fields) =
+            (self.snapshot, facts::stored_install_config(fields), Projection::of(fields));
+        self.note_gap(&Lost::InstallConfig, "the install-config");
+        let mut configs = Vec::new();
+        for object in &snapshot.rest.install_configs {
+            configs.push(contract::InstallConfig {
+                document: self.document(object, &[], object.body(), &fields),
+                stored: false,
+            });
+        }
+        for object in snapshot.objects(&need).filter(|_| !snapshot.lacks_fields(&need)) {
+            let Some(config) = object.body().at(&STORED_INSTALL_CONFIG_PATH).embedded() else { continue };
+            configs.push(contract::InstallConfig {
+                document: self.document(object, &STORED_INSTALL_CONFIG_PATH, &config, &fields),
+                stored: true,
+            });
+        }
+        configs
+    }
+
+    fn inventories(&mut self, names: &[String]) -> Vec<contract::Inventory> {
+        if names.is_empty() {
+            return Vec::new();
+        }
+        self.note_gap(&Lost::Inventory, "the inventory");
+        let is_wanted = |name: &str| {
+            names.iter().any(|wanted| {
+                wanted.strip_suffix('*').map_or(wanted == name, |start| name.starts_with(start))
+            })
+        };
+        let snapshot = self.snapshot;
+        let convert = |inventory: &Arc<Inventory>| contract::Inventory {
+            handle: self.handle(Target::Inventory(inventory.clone(), None)),
+            has_group_variables: !inventory.variables.is_empty(),
+            variables: inventory
+                .variables
+                .iter()
+                .filter(|variable| is_wanted(&variable.name))
+                .map(variable)
+                .collect(),
+            hosts: (inventory.hosts.iter().enumerate())
+                .map(|(index, host)| contract::Host {
+                    handle: self.handle(Target::Inventory(inventory.clone(), Some(index))),
+                    name: host.name.clone(),
+                    groups: host.groups.clone(),
+                    variables: host.variables(is_wanted).into_iter().map(variable).collect(),
+                })
+                .collect(),
+        };
+        snapshot.rest.inventories.iter().map(convert).collect()
+    }
+
+    fn note_gap(&mut self, lost: &Lost, what: &str) {
+        let missing = Missing { what: what.into(), collect: "mend the file, or supply a whole copy".into() };
+        let gap = self.snapshot.gap(lost);
+        self.has_hidden_gap |= gap.is_some();
+        self.unreadable.extend(gap.map(|why| because(missing, why)));
+    }
+
+    fn log_set(&mut self, need: &contract::LogNeed) -> contract::LogSet {
+        let snapshot = self.snapshot;
+        let index = snapshot.needs().logs.iter().position(|known| known == need).unwrap_or(usize::MAX);
+        let (coverage, missing) = snapshot.log_coverage(need, index);
+        if coverage == Coverage::Unreadable {
+            self.unreadable.push(missing.clone());
+        }
+        let mut hits = Vec::new();
+        for (number, log) in snapshot.rest.logs.iter().enumerate() {
+            for hit in log.hits_for(index) {
+                hits.push(contract::LogHit {
+                    handle: self.handle(Target::Hit(log.clone(), hit.clone())),
+                    log: number as u32,
+                    line: hit.line,
+                    text: hit.text.clone(),
+                    after: hit.after.clone(),
+                    time: hit.time.clone(),
+                    pod: log.pod().map(Into::into),
+                    previous: log.is_previous(),
+                });
+            }
+        }
+        contract::LogSet { coverage, missing, hits }
+    }
+}
+
+fn variable(variable: &Arc<Variable>) -> contract::Variable {
+    contract::Variable {
+        name: variable.name.clone(),
+        value: credentials::redact_value(&variable.name, &variable.value).into(),
+        group: match &variable.owner {
+            Owner::Group(group) => Some(group.clone()),
+            Owner::Host(_) => None,
+        },
+        templated: variable.is_templated(),
+    }
+}

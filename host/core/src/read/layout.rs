@@ -1,0 +1,246 @@
+//! What a file's path says about it, in must-gathers, inspect folders and Insights archives.
+
+use forewarn_contract::LogSource;
+
+use super::insights::{self, InsightsObject};
+use crate::inventory::Owner;
+use crate::manifest;
+use crate::needs::{Needs, Scope};
+use crate::source::Provenance;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Role {
+    Resource(Resource),
+    InsightsObject(InsightsObject),
+    ConfigMapKey {
+        namespace: String,
+        name: String,
+        key: String,
+    },
+    Log(LogOrigin),
+    /// A file under Ansible's `group_vars` or `host_vars`.
+    Variables(Owner),
+    Manifest,
+    Timestamp,
+    Ignored,
+    /// Only its content can tell.
+    Unknown,
+}
+
+/// A gather's list of one kind, or one object in that kind's folder.
+#[derive(Clone, Debug)]
+pub(crate) struct Resource {
+    pub group: String,
+    pub plural: String,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LogOrigin {
+    /// `container` is None where the path does not name it.
+    Container {
+        namespace: String,
+        pod: String,
+        container: Option<String>,
+        age: Age,
+    },
+    Journal {
+        unit: String,
+    },
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Age {
+    Rotated,
+    Previous,
+    Current,
+}
+
+/// Gather folders that hold neither API objects nor logs of a known source. The archives under
+/// `insights-data` are older views of the cluster, which would bring deleted objects back.
+const IGNORED_FOLDERS: [&str; 9] = [
+    ".git",
+    "__MACOSX",
+    "audit_logs",
+    "etcd_info",
+    "ingress_controllers",
+    "insights-data",
+    "network_logs",
+    "pod_network_connectivity_check",
+    "static-pods",
+];
+
+const IGNORED_FILES: [&str; 5] = [
+    "aggregated-discovery-api.yaml",
+    "aggregated-discovery-apis.yaml",
+    "event-filter.html",
+    "gather.logs",
+    "must-gather.logs",
+];
+
+pub(crate) const OLM_GROUP: &str = "operators.coreos.com";
+/// The default must-gather lists OLM's kinds in every namespace.
+pub(crate) const LISTED_EVERYWHERE: [&str; 2] = ["clusterserviceversions", "subscriptions"];
+/// Every cluster has both. Either alone also comes from inspecting one operator, kind or namespace.
+const SIGNS_OF_OLM_LISTING: [(&str, &str); 2] = [
+    ("openshift-operator-lifecycle-manager", "clusterserviceversions"),
+    ("openshift-operators", "operatorgroups"),
+];
+
+pub(crate) fn without_compression(name: &str) -> &str {
+    [".gz", ".xz", ".zst"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+}
+
+/// Whether this path is that of a file in a gather or an Insights archive.
+pub fn is_collected(name: &str) -> bool {
+    classify(name).0 != Provenance::Loose
+}
+
+pub(crate) fn classify(name: &str) -> (Provenance, Role) {
+    let parts: Vec<&str> =
+        without_compression(name).split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
+    let Some((file, folders)) = parts.split_last() else { return (Provenance::Loose, Role::Unknown) };
+    if folders.iter().any(|folder| IGNORED_FOLDERS.contains(folder))
+        || IGNORED_FILES.contains(file)
+        || file.starts_with("._")
+    {
+        return (Provenance::Loose, Role::Ignored);
+    }
+    // The user's own folders may carry any name, so a layout is matched from the file upwards.
+    if let Some(role) = insights::classify(&parts) {
+        return (Provenance::Insights, role);
+    }
+    if let Some(role) = in_gather(&parts) {
+        return (Provenance::Gather, role);
+    }
+    let stem = |name: &str| {
+        [".yml", ".yaml", ".json"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name).into()
+    };
+    let role = match parts[..] {
+        [.., manifest::FILE_NAME] => Role::Manifest,
+        [.., "timestamp"] => Role::Timestamp,
+        [.., "monitoring", "prometheus" | "alertmanager" | "metrics", rest] if !rest.ends_with("ml") => {
+            Role::Ignored
+        }
+        [.., "group_vars", group] => Role::Variables(Owner::Group(stem(group))),
+        [.., "group_vars", group, _] => Role::Variables(Owner::Group(group.into())),
+        [.., "host_vars", host] => Role::Variables(Owner::Host(stem(host))),
+        [.., "host_vars", host, _] => Role::Variables(Owner::Host(host.into())),
+        _ => Role::Unknown,
+    };
+    (Provenance::Loose, role)
+}
+
+fn in_gather(parts: &[&str]) -> Option<Role> {
+    let log = |namespace: &str, pod: &str, container: Option<&str>, age: Age| {
+        Role::Log(LogOrigin::Container {
+            namespace: namespace.into(),
+            pod: pod.into(),
+            container: container.map(Into::into),
+            age,
+        })
+    };
+    let age = |file: &str| if file.contains("previous") { Age::Previous } else { Age::Current };
+    match *parts {
+        [.., "namespaces", namespace, "pods", pod, container, _, "logs", file] => {
+            Some(log(namespace, pod, Some(container), age(file)))
+        }
+        [.., "namespaces", namespace, "pods", pod, container, _, "logs", "rotated", _] => {
+            Some(log(namespace, pod, Some(container), Age::Rotated))
+        }
+        [.., "namespaces", namespace, "core", "pods", "logs", file] => {
+            Some(log(namespace, file.strip_suffix(".log")?, None, age(file)))
+        }
+        [.., "host_service_logs", _, file] => {
+            Some(Role::Log(LogOrigin::Journal { unit: file.strip_suffix("_service.log")?.into() }))
+        }
+        [.., "namespaces", namespace, "pods", pod, file] if stem(file) == Some(pod) => {
+            resource(Some(namespace), "core", "pods", Some(pod))
+        }
+        [.., "namespaces", namespace, group, plural, file] => {
+            resource(Some(namespace), group, plural, Some(stem(file)?))
+        }
+        [.., "namespaces", namespace, group, file] => resource(Some(namespace), group, stem(file)?, None),
+        [.., "cluster-scoped-resources", group, plural, file] => {
+            resource(None, group, plural, Some(stem(file)?))
+        }
+        [.., "cluster-scoped-resources", group, file] => resource(None, group, stem(file)?, None),
+        _ => None,
+    }
+}
+
+fn stem(file: &str) -> Option<&str> {
+    file.strip_suffix(".yaml").or_else(|| file.strip_suffix(".json"))
+}
+
+fn resource(namespace: Option<&str>, group: &str, plural: &str, name: Option<&str>) -> Option<Role> {
+    // A repository of manifests may also have a folder called `namespaces`.
+    let is_group = group.contains('.')
+        || ["apps", "autoscaling", "batch", "core", "extensions", "policy"].contains(&group);
+    let is_plural = plural.ends_with('s')
+        && plural.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    (is_group && is_plural).then(|| {
+        Role::Resource(Resource {
+            group: if group == "core" { "" } else { group }.into(),
+            plural: plural.into(),
+            scope: Scope { namespace: namespace.map(Into::into), name: name.map(Into::into) },
+        })
+    })
+}
+
+impl Resource {
+    /// The name of the custom resource definition that this file holds.
+    pub fn definition(&self) -> Option<&String> {
+        self.scope.name.as_ref().filter(|_| self.plural == "customresourcedefinitions")
+    }
+
+    /// Which of the signs this file is that OLM's kinds were listed in every namespace.
+    pub fn signs_of_olm_listing(&self) -> [bool; 2] {
+        let place = (self.scope.namespace.as_deref().unwrap_or_default(), self.plural.as_str());
+        SIGNS_OF_OLM_LISTING.map(|sign| self.group == OLM_GROUP && place == sign)
+    }
+
+    /// The scope of which this file's presence shows that all was collected.
+    pub fn proves_listed(&self, is_alone: bool) -> Option<Scope> {
+        let namespace = Scope { namespace: self.scope.namespace.clone(), name: None };
+        let Some(name) = self.scope.name.as_deref() else { return Some(namespace) };
+        // Inspecting an operator also fills some folders, with its related objects alone.
+        match self.plural.as_str() {
+            _ if is_alone => None,
+            "customresourcedefinitions" => {
+                (name == "clusterversions.config.openshift.io").then_some(namespace)
+            }
+            "clusteroperators" => {
+                (name == "marketplace" || name == "kube-storage-version-migrator").then_some(namespace)
+            }
+            _ if namespace.namespace.is_some() && !self.group.contains('.')
+                || self.group.starts_with("rbac.") =>
+            {
+                None
+            }
+            _ => Some(namespace),
+        }
+    }
+}
+
+impl LogOrigin {
+    /// The log needs for which such a log is searched.
+    pub fn needs(&self, needs: &Needs) -> Vec<usize> {
+        let wanted =
+            needs.logs.iter().enumerate().filter(|(_, need)| *self == Self::Unknown || self.is(&need.source));
+        wanted.map(|(index, _)| index).collect()
+    }
+
+    fn is(&self, source: &LogSource) -> bool {
+        match (self, source) {
+            (Self::Container { namespace, pod, container, .. }, LogSource::Container(wanted)) => {
+                *namespace == wanted.namespace
+                    && pod.starts_with(&wanted.pod_prefix)
+                    && container.as_ref().is_none_or(|container| *container == wanted.container)
+            }
+            (Self::Journal { unit }, LogSource::Journal(units)) => units.contains(unit),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Everything that was read about one cluster.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use forewarn_contract::ObjectNeed;
+use rayon::prelude::*;
+
+use crate::inventory::Inventory;
+use crate::needs::{KindId, Needs, Scope};
+use crate::object::{Object, Standing};
+use crate::read::{Batch, Context, Deferred, Log, ReadError};
+use crate::report::{Location, ObjectRef, Warning};
+
+/// Cheap to clone, so that a server can try a change on a copy.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) context: Arc<Context>,
+    pub(crate) kinds: Vec<Arc<Holdings>>,
+    pub(crate) rest: Arc<Rest>,
+}
+
+/// What is known of one kind.
+#[derive(Clone, Default)]
+pub(crate) struct Holdings {
+    /// Sorted by identity.
+    pub objects: Vec<Arc<Object>>,
+    pub listed: Vec<Scope>,
+    /// The scopes of which only these field paths were collected.
+    pub trimmed: Vec<(Scope, Vec<String>)>,
+    /// Why some objects may be missing.
+    pub gaps: Vec<(Scope, String)>,
+    /// Gather files that are parsed only if a policy that runs needs them.
+    pub deferred: Vec<Deferred>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Rest {
+    pub install_configs: Vec<Arc<Object>>,
+    pub inventories: Vec<Arc<Inventory>>,
+    pub logs: Vec<Arc<Log>>,
+    pub gaps: Vec<(Lost, String)>,
+    /// The `PLURAL.GROUP` of each custom resource definition in a gather.
+    pub definitions: BTreeSet<String>,
+    pub observed_at: Option<String>,
+    pub warnings: BTreeSet<Warning>,
+}
+
+/// What an unreadable file may have held.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lost {
+    Objects(KindId, Scope),
+    /// An index into [`Needs::logs`].
+    Log(usize),
+    InstallConfig,
+    Inventory,
+    Anything,
+}
+
+impl Snapshot {
+    pub(crate) fn new(context: Arc<Context>) -> Self {
+        let kinds = context.needs.kinds.iter().map(|_| Arc::default()).collect();
+        Self { context, kinds, rest: Arc::default() }
+    }
+
+    pub fn needs(&self) -> &Arc<Needs> {
+        &self.context.needs
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.rest.warnings.iter()
+    }
+
+    /// The objects that a need asks for. [`load`](Self::load) it first.
+    pub fn objects<'a>(&'a self, need: &ObjectNeed) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+        let scope = Scope::of(need);
+        let objects = self.needs().kind_of(need).map_or(&[][..], |id| &self.kinds[id].objects);
+        objects.iter().filter(move |object| scope.admits(object.namespace.as_deref(), Some(&object.name)))
+    }
+
+    /// Those of them that have this namespace and name.
+    pub(crate) fn objects_called(&self, need: &ObjectNeed, identity: (Option<&str>, &str)) -> &[Arc<Object>] {
+        let is_admitted = |_: &KindId| Scope::of(need).admits(identity.0, Some(identity.1));
+        let objects =
+            self.needs().kind_of(need).filter(is_admitted).map_or(&[][..], |id| &self.kinds[id].objects);
+        &objects[span_of(objects, identity)]
+    }
+
+    /// The object that a report names, and says to start at `start`.
+    pub fn object_at(&self, reference: &ObjectRef, start: &Location) -> Option<&Object> {
+        let identity = (reference.namespace.as_deref(), &*reference.name);
+        let mut named = self.kinds.iter().flat_map(|kind| &kind.objects[span_of(&kind.objects, identity)]);
+        let is_there =
+            |object: &Object| crate::evidence::location(&object.source, object.source.start) == *start;
+        named.find(|object| *object.kind == *reference.kind && is_there(object)).map(|object| &**object)
+    }
+
+    /// Parses the gather files that may hold objects for these needs.
+    pub fn load<'a>(&mut self, needs: impl IntoIterator<Item = &'a ObjectNeed>) {
+        if self.kinds.iter().all(|holdings| holdings.deferred.is_empty()) {
+            return;
+        }
+        let mut files = Vec::new();
+        for need in needs {
+            let Some(id) = self.needs().kind_of(need) else { continue };
+            let scope = Scope::of(need);
+            if self.kinds[id].deferred.iter().any(|file| file.scope.overlaps(&scope)) {
+                files.extend(
+                    Arc::make_mut(&mut self.kinds[id])
+                        .deferred
+                        .extract_if(.., |file| file.scope.overlaps(&scope)),
+                );
+            }
+        }
+        self.parse(files);
+    }
+
+    /// Parses every gather file that any selected policy may need.
+    pub fn load_all(&mut self) {
+        let files =
+            self.kinds.iter_mut().flat_map(|holdings| std::mem::take(&mut Arc::make_mut(holdings).deferred));
+        let files = files.collect();
+        self.parse(files);
+    }
+
+    fn parse(&mut self, files: Vec<Deferred>) {
+        if !files.is_empty() {
+            let batch = files
+                .into_par_iter()
+                .map(|file| file.parse(&self.context))
+                .reduce(Batch::default, Batch::join);
+            self.absorb(batch);
+        }
+    }
+
+    /// Adds the object in `json` as one that exists in the cluster, in place of any of the same
+    /// name. Returns it, or None if no selected policy needs it.
+    pub fn insert(&mut self, file: &str, json: &[u8]) -> Result<Option<Arc<Object>>, ReadError> {
+        let Some((id, object)) = self.context.read_object(file, json)? else { return Ok(None) };
+        let object = Arc::new(Object { standing: Standing::Applied, ..object });
+        let objects = &mut Arc::make_mut(&mut self.kinds[id]).objects;
+        objects.splice(span_of(objects, object.identity()), [object.clone()]);
+        Ok(Some(object))
+    }
+
+    pub fn remove(&mut self, kind: KindId, namespace: Option<&str>, name: &str) {
+        let objects = &mut Arc::make_mut(&mut self.kinds[kind]).objects;
+        objects.drain(span_of(objects, (namespace, name)));
+    }
+
+    /// Forgets the objects of a scope, and records whether what is inserted next is its whole
+    /// list, or else why that list could not be had.
+    pub fn relist(&mut self, kind: KindId, scope: &Scope, failure: Option<String>) {
+        let holdings = Arc::make_mut(&mut self.kinds[kind]);
+        holdings.objects.retain(|object| !scope.admits(object.namespace.as_deref(), Some(&object.name)));
+        holdings.listed.retain(|listed| listed != scope);
+        holdings.gaps.retain(|(gap, _)| gap != scope);
+        match failure {
+            Some(failure) => holdings.gaps.push((scope.clone(), failure)),
+            None => holdings.listed.push(scope.clone()),
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, batch: Batch) {
+        let rest = Arc::make_mut(&mut self.rest);
+        let mut changed = BTreeSet::new();
+        for (id, object) in batch.objects {
+            Arc::make_mut(&mut self.kinds[id]).objects.push(object);
+            changed.insert(id);
+        }
+        for id in changed {
+            deduplicate(&mut Arc::make_mut(&mut self.kinds[id]).objects, &mut rest.warnings);
+        }
+        for (id, scope) in batch.listed {
+            Arc::make_mut(&mut self.kinds[id]).listed.push(scope);
+        }
+        for (id, scope, fields) in batch.trimmed {
+            Arc::make_mut(&mut self.kinds[id]).trimmed.push((scope, fields));
+        }
+        for file in batch.deferred {
+            Arc::make_mut(&mut self.kinds[file.kind]).deferred.push(file);
+        }
+        for (lost, why) in batch.gaps {
+            match lost {
+                Lost::Objects(id, scope) => Arc::make_mut(&mut self.kinds[id]).gaps.push((scope, why)),
+                other => rest.gaps.push((other, why)),
+            }
+        }
+        rest.install_configs.extend(batch.install_configs.into_iter().map(Arc::new));
+        rest.install_configs.sort_by(|a, b| place(a).cmp(&place(b)));
+        rest.inventories.extend(batch.inventories.into_iter().map(Arc::new));
+        rest.inventories.sort_by(|a, b| a.file().cmp(b.file()));
+        rest.logs.extend(batch.logs.into_iter().map(Arc::new));
+        rest.logs.sort_by(|a, b| a.order().cmp(&b.order()));
+        rest.definitions.extend(batch.definitions);
+        rest.observed_at = rest.observed_at.take().max(batch.observed_at);
+        rest.warnings.extend(batch.warnings);
+    }
+}
+
+fn span_of(objects: &[Arc<Object>], identity: (Option<&str>, &str)) -> std::ops::Range<usize> {
+    objects.partition_point(|object| object.identity() < identity)
+        ..objects.partition_point(|object| object.identity() <= identity)
+}
+
+fn place(object: &Object) -> (&str, crate::source::Position) {
+    (&object.source.file.name, object.source.start)
+}
+
+/// Keeps one of each object: the newest, where a server numbered them. Copies that differ and
+/// cannot be ordered are all kept, since dropping either could hide a finding.
+fn deduplicate(objects: &mut Vec<Arc<Object>>, warnings: &mut BTreeSet<Warning>) {
+    objects.sort_by(|a, b| {
+        let rank = |object: &Object| (object.standing, std::cmp::Reverse(object.resource_version));
+        (a.identity(), rank(a), place(a)).cmp(&(b.identity(), rank(b), place(b)))
+    });
+    objects.dedup_by(|other, kept| {
+        if other.identity() != kept.identity() || other.name.is_empty() {
+            return false;
+        }
+        let is_older =
+            other.resource_version.zip(kept.resource_version).is_some_and(|(other, kept)| other < kept);
+        if is_older && other.uid == kept.uid || other.body().to_value() == kept.body().to_value() {
+            return true;
+        }
+        let message = format!(
+            "{} differs from its copy in {}; both are judged",
+            other.reference(),
+            kept.source.file.name
+        );
+        warnings.insert(Warning {
+            file: other.source.file.name.clone(),
+            line: Some(other.source.start.line),
+            message,
+        });
+        false
+    });
+}
