@@ -1,0 +1,141 @@
+//! One call, in a fresh store with fuel and a memory cap.
+
+use forewarn_contract::{Description, Input, Outcome, PANIC_MARKER};
+use wasmtime::component::{Instance, InstancePre, TypedFunc};
+use wasmtime::{Enabled, PoolingAllocationConfig, ResourceLimiter, Store, Trap, WasmCoreDump};
+
+/// Fuel is about one unit for each instruction. Both bounds grow with the input, so that a
+/// large cluster does not exhaust a policy whose work is linear in it.
+const BASE_FUEL: u64 = 1_000_000_000;
+const FUEL_PER_BYTE: u64 = 5_000;
+const BASE_MEMORY: usize = 64 << 20;
+const MEMORY_PER_BYTE: usize = 64;
+const BASE_ANSWER: usize = 16 << 20;
+const ANSWER_PER_BYTE: usize = 16;
+const LARGEST_TABLE: usize = 100_000;
+const MOST_TABLES: u32 = 4;
+
+pub(crate) struct Budget {
+    memory: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the policy wanted more than its {} MiB of memory", .0 >> 20)]
+struct OutOfMemory(usize);
+
+impl ResourceLimiter for Budget {
+    fn memory_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        if desired > self.memory { Err(OutOfMemory(self.memory).into()) } else { Ok(true) }
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(desired <= LARGEST_TABLE)
+    }
+
+    fn instances(&self) -> usize {
+        1
+    }
+
+    fn tables(&self) -> usize {
+        MOST_TABLES as usize
+    }
+}
+
+/// Slots that are wiped and reused, which spares each call several system calls. They take every
+/// policy that [`Budget`] takes.
+pub(crate) fn pool() -> PoolingAllocationConfig {
+    // A server's workers, and the threads that make whole reports.
+    let calls = 64 + rayon::current_num_threads() as u32;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(calls)
+        .total_core_instances(calls)
+        .total_memories(calls)
+        .total_tables(calls * MOST_TABLES)
+        .max_tables_per_module(MOST_TABLES)
+        .table_elements(LARGEST_TABLE)
+        .max_core_instance_size(256 << 20)
+        .linear_memory_keep_resident(256 << 10)
+        .table_keep_resident(16 << 10)
+        .pagemap_scan(Enabled::Auto);
+    pool
+}
+
+/// Roughly, in bytes.
+pub(crate) fn size_of_input(input: &Input) -> usize {
+    const OVERHEAD: usize = 100;
+    let documents = input
+        .objects
+        .iter()
+        .flat_map(|set| &set.objects)
+        .chain(input.install_configs.iter().map(|config| &config.document));
+    let hosts = input.inventories.iter().flat_map(|inventory| &inventory.hosts);
+    let hits = input.logs.iter().flat_map(|set| &set.hits);
+    let sizes = documents
+        .map(|document| document.body.len())
+        .chain(hosts.map(|host| host.variables.len() * OVERHEAD));
+    sizes.chain(hits.map(|hit| hit.text.len() * (1 + hit.after.len()))).map(|size| size + OVERHEAD).sum()
+}
+
+pub(crate) fn describe(policy: &InstancePre<Budget>) -> Result<Description, String> {
+    with_instance(policy, 0, |store, instance| {
+        // Looked up now so that a component of another world is refused when it is loaded.
+        evaluate_export(store, instance)?;
+        let describe =
+            instance.get_typed_func::<(), (Description,)>(&mut *store, "describe").map_err(other_world)?;
+        Ok(describe.call(store, ())?.0)
+    })
+}
+
+pub(crate) fn evaluate(policy: &InstancePre<Budget>, input: &Input, size: usize) -> Result<Outcome, String> {
+    with_instance(policy, size, |store, instance| {
+        Ok(evaluate_export(store, instance)?.call(store, (input,))?.0)
+    })
+}
+
+fn evaluate_export<'a>(
+    store: &mut Store<Budget>,
+    instance: Instance,
+) -> wasmtime::Result<TypedFunc<(&'a Input,), (Outcome,)>> {
+    instance.get_typed_func(store, "evaluate").map_err(other_world)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("its exports do not fit the world forewarn:policy@1.0.0: {0}")]
+struct OtherWorld(String);
+
+fn other_world(error: wasmtime::Error) -> wasmtime::Error {
+    OtherWorld(format!("{error:#}")).into()
+}
+
+fn with_instance<T>(
+    policy: &InstancePre<Budget>,
+    size: usize,
+    call: impl FnOnce(&mut Store<Budget>, Instance) -> wasmtime::Result<T>,
+) -> Result<T, String> {
+    let mut store = Store::new(policy.engine(), Budget { memory: BASE_MEMORY + size * MEMORY_PER_BYTE });
+    store.limiter(|budget| budget);
+    store.set_hostcall_fuel(BASE_ANSWER + size * ANSWER_PER_BYTE);
+    let result = store.set_fuel(BASE_FUEL + size as u64 * FUEL_PER_BYTE).and_then(|()| {
+        let instance = policy.instantiate(&mut store)?;
+        call(&mut store, instance)
+    });
+    result.map_err(|error| explain(&error, &store))
+}
+
+fn explain(error: &wasmtime::Error, store: &Store<Budget>) -> String {
+    match error.downcast_ref::<Trap>() {
+        _ if error.is::<OutOfMemory>() || error.is::<OtherWorld>() => error.root_cause().to_string(),
+        Some(Trap::OutOfFuel) => "the policy ran out of fuel; it may be in an endless loop".into(),
+        Some(trap) => match panic_message(error, store) {
+            Some(message) => format!("the policy {}", message.replace('\n', " ")),
+            None => format!("the policy trapped: {}", trap.to_string().trim_start_matches("wasm trap: ")),
+        },
+        None => format!("the policy's answer cannot be read: {}", error.root_cause()),
+    }
+}
+
+fn panic_message(error: &wasmtime::Error, store: &Store<Budget>) -> Option<String> {
+    let memory = error.downcast_ref::<WasmCoreDump>()?.memories().first()?.data(store);
+    let message = &memory[memchr::memmem::find(memory, PANIC_MARKER)? + PANIC_MARKER.len()..];
+    Some(String::from_utf8_lossy(&message[..memchr::memchr(0, message)?]).into())
+}

@@ -1,0 +1,131 @@
+//! Loads, limits, caches and calls policies in wasmtime.
+
+mod cache;
+mod call;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use forewarn_contract::{Description, Input, Outcome};
+use forewarn_core::policy::PolicyError;
+use forewarn_core::{Engine, Policy};
+use wasmtime::component::{Component, InstancePre, Linker};
+use wasmtime::{Config, PoolingAllocationConfig, Strategy};
+
+use cache::Cache;
+pub use cache::default_folder as default_cache_folder;
+use call::Budget;
+
+/// Below this many bytes of input, compiling well costs more than it saves.
+const LARGE_INPUT: usize = 256 << 10;
+
+/// Compiles each policy when it is first called, and keeps the code in memory and on disk.
+pub struct Runtime {
+    cache: Option<Cache>,
+    is_for_many_calls: bool,
+    quick: OnceLock<Result<Tier, String>>,
+    optimising: OnceLock<Result<Tier, String>>,
+}
+
+/// One compiler and what it has compiled, by digest.
+struct Tier {
+    engine: wasmtime::Engine,
+    compiled: Mutex<HashMap<String, Arc<OnceLock<Compiled>>>>,
+}
+
+type Compiled = Result<InstancePre<Budget>, String>;
+
+impl Runtime {
+    /// A cache folder that cannot be read or written only makes start-up slower.
+    pub fn new(cache_folder: Option<PathBuf>) -> Self {
+        Self {
+            cache: cache_folder.map(Cache::new),
+            is_for_many_calls: false,
+            quick: OnceLock::new(),
+            optimising: OnceLock::new(),
+        }
+    }
+
+    /// For a server, where each policy is called many times.
+    pub fn for_many_calls(self) -> Self {
+        Self { is_for_many_calls: true, ..self }
+    }
+
+    /// Checks that `component` is a policy, and asks for its description.
+    pub fn load(&self, file: &str, component: Vec<u8>) -> Result<Policy, PolicyError> {
+        Policy::load(file, component, |component, digest| self.describe(component, digest))
+    }
+
+    /// What the component's `describe` export returns.
+    pub fn describe(&self, component: &[u8], digest: &str) -> Result<Description, String> {
+        call::describe(&self.compiled(component, digest, false)?)
+    }
+
+    /// Compiles a policy ahead of its first call.
+    pub fn prepare(&self, policy: &Policy) -> Result<(), String> {
+        self.compiled(&policy.component, &policy.digest, false).map(drop)
+    }
+
+    fn compiled(&self, component: &[u8], digest: &str, is_large_input: bool) -> Compiled {
+        let has_quick_compiler = cfg!(target_arch = "x86_64");
+        let tier = match is_large_input || self.is_for_many_calls || !has_quick_compiler {
+            true => self.optimising.get_or_init(|| {
+                // A pool reserves much address space, which a host may refuse.
+                let pooled =
+                    self.is_for_many_calls.then(|| Tier::new(Strategy::Cranelift, Some(call::pool())));
+                pooled.filter(Result::is_ok).unwrap_or_else(|| Tier::new(Strategy::Cranelift, None))
+            }),
+            false => self.quick.get_or_init(|| Tier::new(Strategy::Winch, None)),
+        };
+        let tier = tier.as_ref().map_err(Clone::clone)?;
+        let slot = tier
+            .compiled
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(digest.into())
+            .or_default()
+            .clone();
+        let compile = || {
+            let component = match &self.cache {
+                Some(cache) => cache.load_or_compile(&tier.engine, component, digest),
+                None => Component::new(&tier.engine, component),
+            };
+            let linked =
+                component.and_then(|component| Linker::new(&tier.engine).instantiate_pre(&component));
+            linked.map_err(|error| format!("it cannot be compiled: {}", error.root_cause()))
+        };
+        slot.get_or_init(compile).clone()
+    }
+}
+
+impl Tier {
+    fn new(strategy: Strategy, pool: Option<PoolingAllocationConfig>) -> Result<Self, String> {
+        let mut config = Config::new();
+        config
+            .strategy(strategy)
+            .consume_fuel(true)
+            .coredump_on_trap(true)
+            .generate_address_map(false)
+            .native_unwind_info(cfg!(windows));
+        // Policies are already compiled side by side. Nesting rayon inside that would let a
+        // thread pick up a second call to the policy whose compilation it is waiting for.
+        config.parallel_compilation(false);
+        // Setting up a copy-on-write image costs more than copying a policy's few KiB of data.
+        // A pool's slot keeps its image from call to call.
+        config.memory_init_cow(pool.is_some());
+        if let Some(pool) = pool {
+            config.allocation_strategy(pool);
+        }
+        let engine =
+            wasmtime::Engine::new(&config).map_err(|error| format!("wasmtime cannot start: {error}"))?;
+        Ok(Self { engine, compiled: Mutex::default() })
+    }
+}
+
+impl Engine for Runtime {
+    fn evaluate(&self, policy: &Policy, input: &Input) -> Result<Outcome, String> {
+        let size = call::size_of_input(input);
+        call::evaluate(&self.compiled(&policy.component, &policy.digest, size > LARGE_INPUT)?, input, size)
+    }
+}
