@@ -1,0 +1,56 @@
+//! Renders a report. Each format is a pure function of it, and text from the input stays text.
+
+mod html;
+mod json;
+mod junit;
+mod markdown;
+mod markup;
+mod policy_report;
+mod sarif;
+mod text;
+mod wording;
+
+use forewarn_core::Report;
+
+pub use json::line as json_line;
+pub use text::{TextOptions, matrix, printable, wrap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Junit,
+    Markdown,
+    Html,
+    PolicyReport,
+}
+
+impl Format {
+    /// By the names that `--format` takes.
+    pub const ALL: &[(&str, Self)] = &[
+        ("text", Self::Text),
+        ("json", Self::Json),
+        ("sarif", Self::Sarif),
+        ("junit", Self::Junit),
+        ("markdown", Self::Markdown),
+        ("html", Self::Html),
+        ("policy-report", Self::PolicyReport),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(known, _)| *known == name).map(|(_, format)| *format)
+    }
+}
+
+pub fn render(report: &Report, format: Format, options: TextOptions) -> String {
+    match format {
+        Format::Text => text::render(report, options),
+        Format::Json => json::pretty(report),
+        Format::Sarif => json::pretty(&sarif::log(report)),
+        Format::Junit => junit::render(report),
+        Format::Markdown => markdown::render(report, options.verbose),
+        Format::Html => html::render(report, options.verbose),
+        Format::PolicyReport => json::pretty(&policy_report::resource(report)),
+    }
+}

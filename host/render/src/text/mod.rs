@@ -1,0 +1,111 @@
+//! The report for a terminal, in the manner of a compiler's diagnostics.
+
+mod diagnostic;
+pub mod matrix;
+mod summary;
+
+use anstyle::{AnsiColor, Style};
+use forewarn_core::{Report, Verdict};
+
+#[derive(Clone, Copy, Debug)]
+pub struct TextOptions {
+    pub colour: bool,
+    /// Show every finding, and the reason for each pass.
+    pub verbose: bool,
+    pub width: usize,
+}
+
+impl Default for TextOptions {
+    fn default() -> Self {
+        Self { colour: false, verbose: false, width: 100 }
+    }
+}
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const COMMAND: Style = AnsiColor::Cyan.on_default();
+
+pub(crate) fn render(report: &Report, options: TextOptions) -> String {
+    let mut page = Page { text: String::new(), options };
+    summary::cluster(&mut page, &report.cluster);
+    for result in &report.results {
+        if crate::wording::has_details(result) {
+            diagnostic::write(&mut page, result);
+        }
+    }
+    summary::unknown(&mut page, report);
+    summary::passes(&mut page, report);
+    if options.verbose {
+        summary::provenance(&mut page, report);
+    }
+    summary::totals(&mut page, report);
+    page.text
+}
+
+struct Page {
+    text: String,
+    options: TextOptions,
+}
+
+impl Page {
+    fn paint(&self, style: Style, text: &str) -> String {
+        if self.options.colour { format!("{style}{}{style:#}", printable(text)) } else { printable(text) }
+    }
+
+    fn verdict(&self, verdict: Verdict, text: &str) -> String {
+        let colour = match verdict {
+            Verdict::Affected | Verdict::Error => AnsiColor::Red,
+            Verdict::AtRisk => AnsiColor::Yellow,
+            Verdict::Unknown => AnsiColor::Blue,
+            Verdict::Clear | Verdict::NotApplicable => AnsiColor::Green,
+        };
+        self.paint(colour.on_default().bold(), text)
+    }
+
+    fn line(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+    }
+
+    /// `text` after a label, wrapped so that it lines up behind it.
+    fn hanging(&mut self, label: &str, style: Style, text: &str) {
+        let indent = label.chars().count();
+        let wrapped = wrap(text, self.options.width.saturating_sub(indent).max(40));
+        let line = self.paint(style, label) + &wrapped.join(&format!("\n{:indent$}", ""));
+        self.line(&line);
+    }
+}
+
+pub(crate) fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` without the characters that would let it drive a terminal or reorder a line.
+pub fn printable(text: &str) -> String {
+    let replace = |c: char| match c {
+        '\t' | '\n' => ' ',
+        _ if is_unsafe(c) => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(replace).collect()
+}
+
+/// Printable lines of about `width`. A command in backticks is never broken, so that it can be copied.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for paragraph in text.lines().map(printable) {
+        let mut is_quoted = false;
+        let words = paragraph.split(|c: char| {
+            is_quoted ^= c == '`';
+            c == ' ' && !is_quoted
+        });
+        let mut line = String::new();
+        for word in words.filter(|word| !word.is_empty()) {
+            if !line.is_empty() && line.chars().count() + 1 + word.chars().count() > width {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.extend([if line.is_empty() { "" } else { " " }, word]);
+        }
+        lines.push(line);
+    }
+    lines
+}
