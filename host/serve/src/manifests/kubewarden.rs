@@ -1,0 +1,61 @@
+//! Kubewarden's ClusterAdmissionPolicy for each module from `policy export`.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use forewarn_core::contract::ObjectNeed;
+use forewarn_core::{Checker, Policy, facts};
+use forewarn_opa_export::kubewarden::{context_kinds, rules};
+use serde_json::{Value, json};
+
+use super::object;
+use super::rbac::Rights;
+use crate::Mode;
+
+/// The service account of Kubewarden's default policy server.
+const ACCOUNT: &str = "policy-server";
+
+pub(super) fn objects(
+    checker: &Checker,
+    policies: &[Arc<Policy>],
+    modules: &str,
+    namespace: &str,
+    mode: Mode,
+) -> Result<Vec<Value>> {
+    let (mut rights, mut objects) = (Rights::default(), Vec::new());
+    for policy in policies {
+        let context = context_kinds(&policy.description);
+        for need in facts::needs().cloned().chain(policy.description.needs.objects.clone()) {
+            // Kubewarden lists every object of a kind.
+            if context.iter().any(|kind| kind.api_version == need.api_version && kind.kind == need.kind) {
+                rights.grant(&ObjectNeed { namespace: None, name: None, ..need }, &["list", "watch"]);
+            }
+        }
+        let spec = json!({"spec": {
+            "module": format!("{}/{}:{}", modules.trim_end_matches('/'), policy.id(), env!("CARGO_PKG_VERSION")),
+            "mode": if mode == Mode::Enforce { "protect" } else { "monitor" },
+            "mutating": false,
+            "failurePolicy": "Ignore",
+            "rules": rules(&policy.description),
+            "contextAwareResources": context,
+            "settings": settings(checker, policy)?,
+        }});
+        objects.push(object("policies.kubewarden.io/v1", "ClusterAdmissionPolicy", None, policy.id(), spec));
+    }
+    Ok([rights.bound_to(namespace, ACCOUNT, "forewarn-kubewarden"), objects].concat())
+}
+
+fn settings(checker: &Checker, policy: &Policy) -> Result<Value> {
+    let (mut settings, given): (Value, _) =
+        (serde_json::from_str(&checker.settings.json(policy.id()))?, &checker.overrides);
+    let cluster = [
+        ("clusterVersion", given.version.as_ref().map(ToString::to_string)),
+        ("targetVersion", given.target_version.as_ref().map(ToString::to_string)),
+        ("platform", given.platform.clone()),
+        ("cloud", given.cloud.clone()),
+    ];
+    for (key, value) in cluster {
+        value.into_iter().for_each(|value| settings[key] = value.into());
+    }
+    Ok(settings)
+}

@@ -1,0 +1,134 @@
+//! What a cluster needs to run the selected policies, derived from their descriptions.
+
+mod gatekeeper;
+mod kubewarden;
+mod rbac;
+mod webhook;
+mod workload;
+mod yaml;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use forewarn_core::needs::{Scope, group_of};
+use forewarn_core::{Checker, Policy, admission};
+use serde_json::{Value, json};
+
+use crate::Mode;
+pub use workload::POLICY_FOLDER;
+
+const NAME: &str = "forewarn";
+
+/// The server, as it is to run in a cluster.
+pub struct Server {
+    pub namespace: String,
+    pub image: String,
+    pub replicas: u32,
+    /// The flags of `serve` that select and set up the policies.
+    pub arguments: Vec<String>,
+    /// The text of `forewarn.toml`.
+    pub config: Option<String>,
+    /// RBAC cannot grant a Secret's name without its values.
+    pub may_read_secrets: bool,
+}
+
+/// Objects on which a request can introduce a finding.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Gate {
+    scope: Scope,
+    group: String,
+    version: String,
+    plural: String,
+    kind: String,
+    namespaced: bool,
+}
+
+/// The server, and a validating webhook that calls it. OpenShift's service CA vouches for it,
+/// unless `authority` names a PEM file.
+pub fn for_webhook(
+    checker: &Checker,
+    server: &Server,
+    mode: Mode,
+    authority: Option<&Path>,
+) -> Result<String> {
+    let policies = on_platform(checker);
+    let gates = gates(&policies);
+    let authority = authority.map(ca_bundle).transpose()?;
+    let mut objects = workload::objects(server, mode, rbac::objects(&policies, server));
+    objects.extend((!gates.is_empty()).then(|| webhook::configuration(&gates, server, authority)));
+    Ok(yaml::documents(&objects))
+}
+
+/// The server, and what makes Gatekeeper ask it. `authority` is the PEM file that vouches for it.
+pub fn for_gatekeeper(checker: &Checker, server: &Server, mode: Mode, authority: &Path) -> Result<String> {
+    let policies = on_platform(checker);
+    let gates = gates(&policies);
+    ensure!(!gates.is_empty(), NoGates);
+    let mut objects = workload::objects(server, mode, rbac::objects(&policies, server));
+    objects.extend(gatekeeper::objects(&gates, server, mode, &ca_bundle(authority)?));
+    Ok(yaml::documents(&objects))
+}
+
+/// A ClusterAdmissionPolicy for each exported module under `modules`, and the right to list their
+/// context for the policy server in `namespace`.
+pub fn for_kubewarden(checker: &Checker, modules: &str, namespace: &str, mode: Mode) -> Result<String> {
+    let mut policies = on_platform(checker);
+    policies.retain(|policy| !gates(std::slice::from_ref(policy)).is_empty());
+    ensure!(!policies.is_empty(), NoGates);
+    Ok(yaml::documents(&kubewarden::objects(checker, &policies, modules, namespace, mode)?))
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no selected policy judges requests: none gates a kind or reads updates")]
+struct NoGates;
+
+/// With `--platform`, the policies of other platforms need no rights and no rules.
+fn on_platform(checker: &Checker) -> Vec<Arc<Policy>> {
+    let fits = |policy: &&Arc<Policy>| {
+        let platforms = &policy.description.scope.platforms;
+        platforms.is_empty() || checker.overrides.platform.as_ref().is_none_or(|it| platforms.contains(it))
+    };
+    checker.policies.iter().filter(fits).cloned().collect()
+}
+
+fn gates(policies: &[Arc<Policy>]) -> BTreeSet<Gate> {
+    let needs = policies.iter().flat_map(|policy| admission::gated_needs(&policy.description));
+    let gates = needs.map(|need| Gate {
+        scope: Scope::of(need),
+        group: group_of(&need.api_version).into(),
+        version: need.api_version.rsplit('/').next().unwrap_or_default().into(),
+        plural: need.plural.clone(),
+        kind: need.kind.clone(),
+        namespaced: need.namespaced,
+    });
+    gates.collect()
+}
+
+/// Only the certificates, so that a key in the same file is never printed.
+fn ca_bundle(file: &Path) -> Result<String> {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD;
+    let mut pem = String::new();
+    for certificate in crate::http::tls::certificates(file)? {
+        let lines: String = certificate.chunks(48).map(|line| STANDARD.encode(line) + "\n").collect();
+        pem += &format!("-----BEGIN CERTIFICATE-----\n{lines}-----END CERTIFICATE-----\n");
+    }
+    Ok(STANDARD.encode(pem))
+}
+
+fn labels() -> Value {
+    json!({"app.kubernetes.io/name": NAME})
+}
+
+/// `rest` holds the keys that follow `metadata`.
+fn object(api_version: &str, kind: &str, namespace: Option<&str>, name: &str, mut rest: Value) -> Value {
+    rest["apiVersion"] = api_version.into();
+    rest["kind"] = kind.into();
+    rest["metadata"] = json!({"name": name, "labels": labels()});
+    if let Some(namespace) = namespace {
+        rest["metadata"]["namespace"] = namespace.into();
+    }
+    rest
+}
