@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use forewarn_render::{Format, TextOptions};
+
+use crate::examine::examine;
+use crate::live::LiveOptions;
+use crate::options::{FailOn, JudgeOptions};
+use crate::output;
+
+#[derive(Args)]
+pub struct Check {
+    /// Must-gathers, archives, JSON or YAML, inventories and logs of one cluster; - is standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// How to print the report
+    #[arg(long, default_value = "text", value_parser = formats())]
+    format: Format,
+
+    /// Exit with 1 if any verdict is this or worse
+    #[arg(long, value_enum, value_name = "VERDICT", default_value = "at-risk")]
+    fail_on: FailOn,
+
+    /// Show every finding, and the reason for each pass
+    #[arg(long, short)]
+    verbose: bool,
+
+    #[command(flatten)]
+    judge: JudgeOptions,
+
+    #[command(flatten)]
+    live: LiveOptions,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|(name, _)| *name))
+        .try_map(|name| Format::named(&name).ok_or("unknown format"))
+}
+
+impl Check {
+    pub fn run(self) -> Result<ExitCode> {
+        let (snapshot, report) = examine(&self.paths, &self.judge, &self.live)?;
+        let options =
+            TextOptions { colour: output::wants_colour(), verbose: self.verbose, ..TextOptions::default() };
+        let text = forewarn_render::render(&report, self.format, options);
+        let is_for_people = matches!(self.format, Format::Text);
+        output::print(&if is_for_people {
+            crate::invocation::as_typed(&text)
+        } else {
+            text.as_str().into()
+        })?;
+        // The process is about to end, and freeing a large cluster piece by piece takes a while.
+        std::mem::forget(snapshot);
+        Ok(report.exit_code(self.fail_on.threshold()).into())
+    }
+}

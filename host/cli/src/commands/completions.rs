@@ -1,0 +1,19 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, CommandFactory};
+
+use crate::{Cli, output};
+
+#[derive(Args)]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<ExitCode> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "forewarn", &mut script);
+        output::print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+    }
+}

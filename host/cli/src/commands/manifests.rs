@@ -1,0 +1,152 @@
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum, value_parser};
+use forewarn_core::Checker;
+use forewarn_core::config::{Config, FILE_NAME};
+use forewarn_core::limits::LimitSetting;
+use forewarn_serve::manifests::{self, POLICY_FOLDER, Server};
+
+use super::serve::Mode;
+use crate::options::JudgeOptions;
+use crate::{output, policies};
+
+const IMAGE: &str = concat!("registry.example/forewarn:", env!("CARGO_PKG_VERSION"));
+
+#[derive(Args)]
+pub struct Manifests {
+    /// What is to ask the policies
+    #[arg(long, value_enum, default_value = "webhook")]
+    engine: Engine,
+
+    /// What happens to a request that introduces a finding
+    #[arg(long, value_enum, default_value = "warn")]
+    mode: Mode,
+
+    /// Where the server runs, or Kubewarden's policy server [default: forewarn, or kubewarden]
+    #[arg(long, short, value_parser = namespace)]
+    namespace: Option<String>,
+
+    /// The image that you built from deploy/Containerfile
+    #[arg(long, default_value = IMAGE)]
+    image: String,
+
+    /// How many servers to run
+    #[arg(long, value_name = "N", default_value = "2", value_parser = value_parser!(u32).range(1..=100))]
+    replicas: u32,
+
+    /// The PEM file that vouches for the server; a webhook gets OpenShift's service CA without it
+    #[arg(long, value_name = "FILE", required_if_eq("engine", "gatekeeper"))]
+    ca_bundle: Option<PathBuf>,
+
+    /// Let the server get the Secrets that policies look for; that right covers their values too
+    #[arg(long)]
+    allow_secrets: bool,
+
+    /// Where Kubewarden finds the exported modules, as PREFIX/ID:VERSION
+    #[arg(long, value_name = "PREFIX", default_value = "registry://registry.example/forewarn")]
+    modules: String,
+
+    #[command(flatten)]
+    judge: JudgeOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    /// The API server, through a validating webhook
+    Webhook,
+    /// Gatekeeper, through an external-data provider
+    Gatekeeper,
+    /// Kubewarden, with modules from `forewarn policy export`
+    Kubewarden,
+}
+
+fn namespace(name: &str) -> Result<String, &'static str> {
+    let is_label = name.len() <= 63
+        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+        && !(name.is_empty() || name.starts_with('-') || name.ends_with('-'));
+    is_label
+        .then(|| name.into())
+        .ok_or("a namespace is at most 63 lower-case letters, digits and inner hyphens")
+}
+
+impl Manifests {
+    pub fn run(self) -> Result<ExitCode> {
+        let checker = self.judge.checker(&policies::runtime())?;
+        let (mode, authority) = (self.mode.into(), self.ca_bundle.as_deref());
+        let text = match self.engine {
+            Engine::Webhook => manifests::for_webhook(&checker, &self.server(&checker)?, mode, authority)?,
+            Engine::Gatekeeper => {
+                let authority = authority.context("Gatekeeper needs --ca-bundle")?;
+                manifests::for_gatekeeper(&checker, &self.server(&checker)?, mode, authority)?
+            }
+            Engine::Kubewarden => {
+                if !checker.waivers.is_empty() {
+                    output::warning(
+                        "exported modules know no waivers; leave a waived policy out with --skip",
+                    );
+                }
+                let namespace = self.namespace.as_deref().unwrap_or("kubewarden");
+                manifests::for_kubewarden(&checker, &self.modules, namespace, mode)?
+            }
+        };
+        output::print(&text)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn server(&self, checker: &Checker) -> Result<Server> {
+        if self.image == IMAGE {
+            output::note("no image is published; build deploy/Containerfile and name it with --image");
+        }
+        let mut arguments = self.arguments();
+        if !self.judge.policies.extra.is_empty() {
+            let files: Vec<_> = checker.policies.iter().filter_map(|policy| policy.file.as_deref()).collect();
+            output::note(&format!("the image must hold these in {POLICY_FOLDER}: {}", files.join(", ")));
+            arguments.push(format!("--policy={POLICY_FOLDER}"));
+        }
+        Ok(Server {
+            namespace: self.namespace.clone().unwrap_or("forewarn".into()),
+            image: self.image.clone(),
+            replicas: self.replicas,
+            arguments,
+            config: self.config()?,
+            may_read_secrets: self.allow_secrets,
+        })
+    }
+
+    /// The flags that make the server judge as this command was told to.
+    fn arguments(&self) -> Vec<String> {
+        fn flags<T: ToString>(name: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().map(|value| format!("--{name}={}", value.to_string())).collect()
+        }
+        let JudgeOptions { policies, settings, cluster, .. } = &self.judge;
+        let limits =
+            cluster.limits.limits.iter().map(|LimitSetting(limit, value)| format!("{limit}={value}"));
+        [
+            flags("only", &policies.only),
+            flags("skip", &policies.skip),
+            flags("set", settings),
+            flags("target-version", &cluster.target_version),
+            flags("cluster-version", &cluster.cluster_version),
+            flags("platform", &cluster.platform),
+            flags("cloud", &cluster.cloud),
+            flags("limit", limits),
+        ]
+        .concat()
+    }
+
+    fn config(&self) -> Result<Option<String>> {
+        let options = &self.judge.policies;
+        let implicit = Some(PathBuf::from(FILE_NAME)).filter(|file| !options.no_config && file.exists());
+        let Some(file) = options.config.clone().or(implicit) else { return Ok(None) };
+        let name = file.display().to_string();
+        let text = fs::read_to_string(&file).with_context(|| format!("cannot read {name}"))?;
+        ensure!(
+            Config::parse(&name, &text)?.policy_paths().is_empty(),
+            "{name} names policy files, which a pod would not have; pass them with --policy instead"
+        );
+        Ok(Some(text))
+    }
+}

@@ -1,0 +1,62 @@
+mod check;
+mod collect;
+mod completions;
+mod explain;
+mod fix;
+mod fleet;
+mod list;
+mod man;
+mod manifests;
+mod policy;
+mod serve;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check one cluster for known issues
+    Check(check::Check),
+    /// Print the commands or the diff that fix what `check` finds
+    Fix(fix::Fix),
+    /// Save what the policies need of a live cluster as one small archive
+    Collect(collect::Collect),
+    /// Check many clusters, one for each path
+    Fleet(fleet::Fleet),
+    /// Serve an admission webhook, OPA's Data API and a Gatekeeper provider
+    Serve(serve::Serve),
+    /// Print what a cluster needs to run the policies at admission
+    Manifests(manifests::Manifests),
+    /// List the policies
+    List(list::List),
+    /// Show one policy in full
+    Explain(explain::Explain),
+    /// Write, build, test and export policies
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
+    /// Write the man pages
+    #[command(hide = true)]
+    Man(man::Man),
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Check(command) => command.run(),
+            Self::Fix(command) => command.run(),
+            Self::Collect(command) => command.run(),
+            Self::Fleet(command) => command.run(),
+            Self::Serve(command) => command.run(),
+            Self::Manifests(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Policy(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}

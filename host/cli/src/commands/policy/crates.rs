@@ -1,0 +1,101 @@
+//! Finds policy crates, and turns them into loaded policies.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use forewarn_core::Policy;
+use forewarn_core::selection::Policies;
+use forewarn_runtime::Runtime;
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::cargo;
+use crate::policies;
+
+pub struct PolicyCrate {
+    pub folder: PathBuf,
+    package: String,
+    workspace: PathBuf,
+}
+
+pub struct Built {
+    pub folder: PathBuf,
+    pub policy: Arc<Policy>,
+}
+
+/// Every policy crate at or below these folders, each once.
+pub fn find(folders: &[PathBuf]) -> Result<Vec<PolicyCrate>> {
+    let mut crates = BTreeMap::new();
+    for folder in folders {
+        fs::read_dir(folder).with_context(|| format!("cannot read the folder {}", folder.display()))?;
+        let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| {
+            entry.depth() == 0
+                || !["target", ".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
+        });
+        let mut has_crate = false;
+        for entry in entries {
+            let entry = entry?;
+            if entry.file_name() == "Cargo.toml"
+                && let Some(found) = policy_crate(entry.path())?
+            {
+                crates.insert(entry.path().canonicalize()?, found);
+                has_crate = true;
+            }
+        }
+        ensure!(has_crate, "{} holds no policy crate; `forewarn policy new ID` makes one", folder.display());
+    }
+    Ok(crates.into_values().collect())
+}
+
+fn manifest(path: &Path) -> Result<Value> {
+    let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(path)?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn policy_crate(path: &Path) -> Result<Option<PolicyCrate>> {
+    let own = manifest(path)?;
+    let is_policy = own["dependencies"].get("forewarn-sdk").is_some();
+    let Some(package) = own["package"]["name"].as_str().filter(|_| is_policy) else { return Ok(None) };
+    let absolute = path.canonicalize()?.with_file_name("");
+    let is_root = |folder: &&Path| {
+        manifest(&folder.join("Cargo.toml")).is_ok_and(|manifest| manifest.get("workspace").is_some())
+    };
+    let folder = path.parent().unwrap_or(path);
+    Ok(Some(PolicyCrate {
+        folder: folder.into(),
+        package: package.into(),
+        workspace: absolute.ancestors().find(is_root).unwrap_or(&absolute).into(),
+    }))
+}
+
+/// Builds the crates, and checks the shape and the description of each policy.
+pub fn build(crates: &[PolicyCrate], runtime: &Runtime) -> Result<Vec<Built>> {
+    let mut workspaces = BTreeMap::<_, Vec<_>>::new();
+    crates.iter().for_each(|found| workspaces.entry(&found.workspace).or_default().push(found));
+    let mut built = Vec::new();
+    for (workspace, members) in workspaces {
+        let packages: Vec<_> = members.iter().map(|member| member.package.as_str()).collect();
+        // Loaded at once, since the next workspace may write to the same target directory.
+        for (member, module) in members.iter().zip(cargo::build(workspace, &packages)?) {
+            let file = Some(member.folder.join("Cargo.toml").display().to_string());
+            let policy = Arc::new(Policy { file, ..policies::load(&module, runtime)? });
+            built.push(Built { folder: member.folder.clone(), policy });
+        }
+    }
+    Policies::new(built.iter().map(|built| built.policy.clone()))?;
+    Ok(built)
+}
+
+/// For commands that take a single policy.
+pub fn build_one(folders: &[PathBuf], runtime: &Runtime) -> Result<Built> {
+    let crates = find(folders)?;
+    ensure!(
+        crates.len() == 1,
+        "this takes one policy crate, and there are {}; name its folder",
+        crates.len()
+    );
+    Ok(build(&crates, runtime)?.remove(0))
+}

@@ -1,0 +1,115 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use super::data::{DataOptions, kebab_case};
+use super::{cargo, crates, scaffold};
+use crate::{invocation, output, policies};
+
+/// The folders of `policies/` that are not areas.
+const RESERVED: [&str; 2] = ["sdk", "target"];
+
+#[derive(Args)]
+pub struct New {
+    /// Names the defect, in kebab-case
+    #[arg(value_parser = kebab_case)]
+    id: String,
+
+    /// In a checkout of forewarn, make a built-in policy in policies/AREA [default: the area you are in]
+    #[arg(long, value_parser = kebab_case)]
+    area: Option<String>,
+
+    /// Also cut a case from this gather, archive or file
+    #[arg(long = "from", id = "data", value_name = "PATH")]
+    data: Vec<PathBuf>,
+
+    /// The name of that case
+    #[arg(long, value_name = "CASE", default_value = "real-cluster", value_parser = kebab_case, requires = "data")]
+    name: String,
+
+    #[command(flatten)]
+    options: DataOptions,
+}
+
+impl New {
+    pub fn run(self) -> Result<ExitCode> {
+        let id = &self.id;
+        ensure!(
+            id.starts_with(char::is_alphabetic),
+            "cargo needs an id that starts with a letter, not `{id}`"
+        );
+        for path in self.data.iter().filter(|path| *path != Path::new("-")) {
+            fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let runtime = policies::runtime();
+        let is_taken = policies::all(&[], &runtime)?.iter().any(|policy| policy.id() == id);
+        ensure!(!is_taken, "a built-in policy has the id `{id}`; `forewarn explain {id}` shows it");
+
+        let here = env::current_dir().context("cannot find the current folder")?;
+        let folder = match self.area(&here)? {
+            Some(area) => add_member(id, &area)?,
+            None => {
+                let folder = here.join(id);
+                ensure!(!folder.exists(), "{id} already exists");
+                scaffold::standalone(id, &folder).map(|()| folder)?
+            }
+        };
+        let folder = folder.strip_prefix(&here).unwrap_or(&folder);
+        let next = format!("forewarn policy test {}", folder.display());
+        let source = folder.join("src").join("lib.rs");
+        output::print(&format!(
+            "wrote {}; edit it, then run `{}`\n",
+            source.display(),
+            invocation::as_typed(&next)
+        ))?;
+        if !self.data.is_empty() {
+            let built = crates::build_one(&[folder.into()], &runtime)?;
+            let file = folder.join("cases").join(format!("{}.toml", self.name));
+            self.options.cut(&built, &self.data, &file, &runtime)?;
+            output::note(&format!(
+                "once the policy's needs change, cut it again: `{next} --from PATH --name {} --bless`",
+                self.name
+            ));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// The folder of the area that the policy joins. None for a crate of its own.
+    fn area(&self, here: &Path) -> Result<Option<PathBuf>> {
+        let is_workspace =
+            |folder: &PathBuf| folder.join("Cargo.toml").exists() && folder.join("sdk/Cargo.toml").exists();
+        let workspace = here.ancestors().map(|folder| folder.join("policies")).find(is_workspace);
+        let Some(workspace) = workspace else {
+            ensure!(
+                self.area.is_none(),
+                "--area is for a checkout of forewarn, and this folder is not in one"
+            );
+            return Ok(None);
+        };
+        let area = match (&self.area, here.strip_prefix(&workspace)) {
+            (Some(area), _) => area.as_ref(),
+            (None, Ok(below)) => below.iter().next().context("name the policy's area with --area")?,
+            (None, Err(_)) => return Ok(None),
+        };
+        ensure!(
+            RESERVED.iter().all(|name| area != *name),
+            "{} is not an area; pass another --area",
+            area.display()
+        );
+        Ok(Some(workspace.join(area)))
+    }
+}
+
+fn add_member(id: &str, area: &Path) -> Result<PathBuf> {
+    let workspace = area.with_file_name("");
+    let mut namesakes = fs::read_dir(&workspace)?.flatten().map(|area| area.path().join(id));
+    if let Some(taken) = namesakes.find(|folder| folder.exists()) {
+        bail!("{} already exists", taken.display());
+    }
+    let folder = area.join(id);
+    scaffold::member(id, &folder)?;
+    cargo::lock_members(&workspace).map(|()| folder)
+}

@@ -1,0 +1,55 @@
+//! The files of a new policy crate.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../../../template/", $name))
+    };
+}
+
+const SOURCES: [(&str, &str); 4] = [
+    ("src/lib.rs", template!("src/lib.rs")),
+    ("cases/pool-paused.toml", template!("cases/pool-paused.toml")),
+    ("cases/no-pool-paused.toml", template!("cases/no-pool-paused.toml")),
+    ("cases/pools-not-all-collected.toml", template!("cases/pools-not-all-collected.toml")),
+];
+
+const MEMBER: [(&str, &str); 1] = [("Cargo.toml", template!("member.toml"))];
+
+const STANDALONE: [(&str, &str); 4] = [
+    (
+        "Cargo.toml",
+        concat!(template!("standalone.toml"), include_str!(concat!(env!("OUT_DIR"), "/profile.toml"))),
+    ),
+    ("Cargo.lock", include_str!(concat!(env!("OUT_DIR"), "/Cargo.lock"))),
+    ("rustfmt.toml", include_str!("../../../../../rustfmt.toml")),
+    (".gitignore", "/target/\n/*.wasm\n"),
+];
+
+/// The SDK and the WIT.
+const CARRIED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
+
+/// A member of the repository's `policies` workspace.
+pub fn member(id: &str, folder: &Path) -> Result<()> {
+    write(id, folder, SOURCES.iter().chain(&MEMBER))
+}
+
+/// A crate that needs no checkout.
+pub fn standalone(id: &str, folder: &Path) -> Result<()> {
+    write(id, folder, SOURCES.iter().chain(&STANDALONE))?;
+    write(id, &folder.join("forewarn"), CARRIED.iter())
+}
+
+fn write<'a>(id: &str, folder: &Path, files: impl Iterator<Item = &'a (&'a str, &'a str)>) -> Result<()> {
+    for (name, content) in files {
+        let file = folder.join(name);
+        fs::create_dir_all(file.with_file_name(""))
+            .and_then(|()| fs::write(&file, content.replace("POLICY-ID", id)))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
+}

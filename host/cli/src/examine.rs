@@ -1,0 +1,39 @@
+//! Reads one cluster, from files or live, and judges it.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use forewarn_core::read::Reader;
+use forewarn_core::{Report, Snapshot};
+
+use crate::live::{self, LiveOptions};
+use crate::options::JudgeOptions;
+use crate::{inputs, output, policies};
+
+/// With no path and no `--live`, reads standard input. Prints the report's warnings.
+pub fn examine(paths: &[PathBuf], judge: &JudgeOptions, live: &LiveOptions) -> Result<(Snapshot, Report)> {
+    let mut paths = paths.to_vec();
+    if paths.is_empty() && !live.live {
+        ensure!(
+            !io::stdin().is_terminal(),
+            "name a file or folder to check, pipe objects in, or pass --live; see `forewarn check --help`"
+        );
+        paths.push("-".into());
+    }
+    let runtime = policies::runtime();
+    let checker = judge.checker_for(&paths, &runtime)?;
+    let reader = Reader::new(checker.needs.clone(), judge.limits());
+    inputs::read_with_progress(&reader, &paths)?;
+    let mut snapshot = if paths.is_empty() { reader.finish_even_if_empty() } else { reader.finish()? };
+    if let Some(connection) = live.connection() {
+        let fetch = || forewarn_live::blocking::for_check(&connection, judge.limits(), &checker, &snapshot);
+        snapshot = live::fetch(fetch)?.added_to(&snapshot)?;
+    }
+    let report = checker.check(&mut snapshot, &runtime)?;
+
+    output::warnings(&report.warnings);
+    // The process is about to end, and freeing every compiled policy takes a while.
+    std::mem::forget(runtime);
+    Ok((snapshot, report))
+}

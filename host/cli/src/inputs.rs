@@ -1,0 +1,101 @@
+//! Opens the files and folders that describe one cluster.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use forewarn_core::read::{Content, ReadError, Reader};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+const STANDARD_INPUT: &str = "<stdin>";
+/// A run that ends sooner shows no progress.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// Reads every path into `reader`; `-` is standard input.
+pub fn read(reader: &Reader, paths: &[PathBuf]) -> Result<(), ReadError> {
+    let paths: BTreeSet<_> = paths.iter().collect();
+    let results: Vec<_> = paths.into_par_iter().map(|path| read_path(reader, path)).collect();
+    results.into_iter().collect()
+}
+
+/// As [`read`], with a progress line on a terminal.
+pub fn read_with_progress(reader: &Reader, paths: &[PathBuf]) -> Result<(), ReadError> {
+    // A user who is typing the input has no use for a spinner.
+    let is_typed = paths.iter().any(|path| path == Path::new("-")) && io::stdin().is_terminal();
+    if !io::stderr().is_terminal() || is_typed {
+        return read(reader, paths);
+    }
+    let (done, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || show_progress(reader, &waiting));
+        let result = read(reader, paths);
+        drop(done);
+        result
+    })
+}
+
+fn show_progress(reader: &Reader, waiting: &mpsc::Receiver<()>) {
+    let is_running = |wait: Duration| waiting.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+    if !is_running(PATIENCE) {
+        return;
+    }
+    // A stream's unpacked size is not known ahead, so this counts rather than fills.
+    let bar = ProgressBar::new_spinner();
+    bar.set_style(
+        ProgressStyle::with_template("{spinner} reading: {msg} ({elapsed})").expect("the template is valid"),
+    );
+    while is_running(Duration::from_millis(100)) {
+        let (files, bytes) = reader.progress();
+        bar.set_message(format!("{files} files, {}", HumanBytes(bytes)));
+        bar.tick();
+    }
+    bar.finish_and_clear();
+}
+
+fn read_path(reader: &Reader, path: &Path) -> Result<(), ReadError> {
+    if path == Path::new("-") {
+        return reader.read_stream(STANDARD_INPUT, io::stdin().lock()).map(drop);
+    }
+    let name = path.to_string_lossy();
+    let unreadable = |error: io::Error| ReadError::new(&*name, error);
+    if path.metadata().map_err(unreadable)?.is_dir() {
+        path.read_dir().map_err(unreadable)?;
+        return read_folder(reader, path);
+    }
+    let found = reader.read_named(&name, File::open(path).map_err(unreadable)?)?;
+    // Ansible reads these beside an inventory without being told to.
+    let beside = ["group_vars", "host_vars"].map(|folder| path.with_file_name(folder));
+    beside
+        .iter()
+        .filter(|folder| found.inventory && folder.is_dir())
+        .try_for_each(|folder| read_folder(reader, folder))
+}
+
+fn read_folder(reader: &Reader, folder: &Path) -> Result<(), ReadError> {
+    // Links to folders are not followed: they could loop, or lead out of what the user named.
+    // One that leads nowhere is a file that cannot be read.
+    let is_file = |link: &Path| link.metadata().ok().is_none_or(|target| target.is_file());
+    let entries = WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git");
+    entries.par_bridge().try_for_each(|entry| {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_file() || entry.path_is_symlink() && is_file(entry.path()) => {
+                entry.into_path()
+            }
+            Ok(_) => return Ok(()),
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                reader.report_unlisted(&error.path().unwrap_or(folder).to_string_lossy(), cause);
+                return Ok(());
+            }
+        };
+        let name = path.to_string_lossy().into_owned();
+        reader.read_member(&name, Arc::new(move || Ok(Box::new(File::open(&path)?) as Box<dyn Content>)))
+    })
+}
