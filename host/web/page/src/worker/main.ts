@@ -1,0 +1,104 @@
+// The Worker: it holds the core, and does each job without a pause. Only the page can interrupt it.
+
+import { initSync, Session } from "../../generated/core.js";
+import { type Answer, type Job, messageOf, type Request, type Source } from "../protocol.ts";
+import { Calls } from "./calls.ts";
+import { Files, readSlice } from "./files.ts";
+import { reply } from "./reply.ts";
+
+/** Past the core's own bound on a policy, so that the core is the one to refuse it. */
+const POLICY_BYTES_TO_READ = 32 * 2 ** 20;
+
+const calls = new Calls();
+let files = new Files([]);
+let session: Session;
+let panic: string | undefined;
+let loaded = { key: "", refusals: [] as string[] };
+let readKey: string | undefined;
+
+// What `host.rs` imports.
+Object.assign(globalThis, {
+  forewarnHost: {
+    isCompiled: calls.isCompiled.bind(calls),
+    compile: calls.compile.bind(calls),
+    call: calls.call.bind(calls),
+    read: (file: number, offset: number, buffer: Uint8Array) => files.read(file, offset, buffer),
+    panicked: (message: string) => {
+      panic = message;
+    },
+  },
+});
+
+function keyOf(sources: Source[]): string {
+  return sources.map((source) => source.key).join();
+}
+
+/** The core refuses with a plain `Error`. Anything else leaves it unusable, and is thrown on. */
+function refusal(thrown: unknown): string {
+  if (thrown instanceof Error && thrown.name === "Error" && !panic) return thrown.message;
+  throw thrown;
+}
+
+function sendCatalog(): void {
+  reply({ type: "catalog", catalog: JSON.parse(session.catalog()) });
+}
+
+function loadPolicies(policies: Source[]): void {
+  if (loaded.key === keyOf(policies)) return;
+  loaded = { key: keyOf(policies), refusals: [] };
+  session.removeAddedPolicies();
+  for (const { name, content } of policies) {
+    try {
+      session.addPolicy(name, readSlice(content.slice(0, POLICY_BYTES_TO_READ)));
+    } catch (error) {
+      const isUnreadable = error instanceof DOMException;
+      loaded.refusals.push(isUnreadable ? `cannot read ${name}: ${error.message}` : refusal(error));
+    }
+  }
+  sendCatalog();
+}
+
+function run({ sources, policies, options }: Job): Answer {
+  loadPolicies(policies);
+  const { refusals } = loaded;
+  if (sources.length === 0) return { refusals };
+  try {
+    const key = [keyOf(sources), loaded.key, options.only].join("/");
+    if (key !== readKey) {
+      readKey = undefined;
+      files = new Files(sources);
+      session.read(files.entries(), JSON.stringify(options));
+      files.isQuiet = true;
+      readKey = key;
+    }
+    reply({ type: "checking" });
+    return { refusals, report: JSON.parse(session.check(JSON.stringify(options))) };
+  } catch (error) {
+    return { refusals, error: refusal(error) };
+  }
+}
+
+function handle(request: Request): void {
+  switch (request.type) {
+    case "start":
+      initSync({ module: request.core });
+      session = new Session(request.packedPolicies, request.policyIndex);
+      sendCatalog();
+      break;
+    case "run":
+      calls.timedOut = request.timedOut;
+      reply({ type: "answer", answer: run(request.job) });
+      break;
+    case "render":
+      reply({ type: "rendered", format: request.format, text: session.render(request.format) });
+  }
+}
+
+addEventListener("message", (event: MessageEvent<Request>) => {
+  try {
+    handle(event.data);
+  } catch (error) {
+    const cause = panic ?? `${messageOf(error)}; the input may need more memory than the browser allows`;
+    reply({ type: "crashed", message: `the checker stopped: ${cause}` });
+  }
+});

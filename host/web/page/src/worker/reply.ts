@@ -1,0 +1,5 @@
+import type { Reply } from "../protocol.ts";
+
+export function reply(message: Reply): void {
+  postMessage(message);
+}

@@ -1,0 +1,62 @@
+//! Reads the user's files slice by slice, so that an archive is never held whole.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use forewarn_core::Snapshot;
+use forewarn_core::limits::Limits;
+use forewarn_core::needs::Needs;
+use forewarn_core::read::{Content, ReadError, Reader};
+use serde::Deserialize;
+
+use crate::host;
+
+/// The Worker knows a file by its position in the list of these.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    name: String,
+    size: u64,
+    in_folder: bool,
+}
+
+pub fn read(entries: &[Entry], needs: Arc<Needs>) -> Result<Snapshot, ReadError> {
+    let reader = Reader::new(needs, Limits::default());
+    for (index, entry) in entries.iter().enumerate() {
+        let file = File { index, size: entry.size, position: 0 };
+        if entry.in_folder {
+            reader.read_member(&entry.name, Arc::new(move || Ok(Box::new(file) as Box<dyn Content>)))?;
+        } else {
+            reader.read_named(&entry.name, file)?;
+        }
+    }
+    reader.finish()
+}
+
+#[derive(Clone, Copy)]
+struct File {
+    index: usize,
+    size: u64,
+    position: u64,
+}
+
+impl Read for File {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = host::read(self.index, self.position as f64, buffer);
+        let count = count.map_err(|thrown| io::Error::other(host::message(thrown)))?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for File {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
