@@ -1,0 +1,109 @@
+//! A synthetic OpenStack cluster, as `oc get -o json` would print it.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+const PODS_PER_NODE: usize = 10;
+
+/// Every `fault_period`-th Machine lacks its root volume's zone. Returns the file's path.
+pub fn write_cluster(machines: usize, fault_period: usize) -> Result<String> {
+    let config = |kind: &str, name: &str, status: Value| json!({"apiVersion": "config.openshift.io/v1", "kind": kind, "metadata": metadata(name, None), "status": status});
+    let history =
+        json!({"desired": {"version": "4.13.20"}, "history": [{"state": "Completed", "version": "4.13.20"}]});
+    let platform = json!({"platform": "OpenStack", "platformStatus": {"type": "OpenStack"}});
+    let mut items =
+        vec![config("ClusterVersion", "version", history), config("Infrastructure", "cluster", platform)];
+    for n in 0..machines {
+        items.extend([machine(n, n % fault_period == 0), node(n)]);
+        items.extend((0..PODS_PER_NODE).map(|k| pod(n, k)));
+    }
+    let mut list = json!({"apiVersion": "v1", "kind": "List", "metadata": {}});
+    list["items"] = items.into();
+
+    let path = super::work_path(&format!("cluster-{machines}-{fault_period}.json"));
+    let mut file = BufWriter::new(File::create(&path)?);
+    list.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut file,
+        serde_json::ser::PrettyFormatter::with_indent(b"    "),
+    ))?;
+    file.flush()?;
+    Ok(path)
+}
+
+fn metadata(name: &str, namespace: Option<&str>) -> Value {
+    let mut metadata = json!({
+        "creationTimestamp": "2024-03-01T10:00:00Z",
+        "labels": {"app.kubernetes.io/instance": "bench-x7k2p", "app.kubernetes.io/name": name},
+        "name": name,
+        "resourceVersion": "481516",
+    });
+    if let Some(namespace) = namespace {
+        metadata["namespace"] = namespace.into();
+    }
+    metadata
+}
+
+fn conditions(types: &[&str]) -> Value {
+    types
+        .iter()
+        .map(|name| json!({"lastTransitionTime": "2024-03-01T10:05:00Z", "status": "True", "type": name}))
+        .collect()
+}
+
+pub fn machine(n: usize, is_faulty: bool) -> Value {
+    let mut volume = json!({"diskSize": 100, "sourceUUID": "rhcos", "volumeType": "fast"});
+    if !is_faulty {
+        volume["availabilityZone"] = "nova".into();
+    }
+    let spec = json!({
+        "apiVersion": "machine.openshift.io/v1alpha1",
+        "availabilityZone": format!("az{}", n % 3),
+        "cloudName": "openstack",
+        "cloudsSecret": {"name": "openstack-cloud-credentials", "namespace": "openshift-machine-api"},
+        "flavor": "m1.xlarge",
+        "kind": "OpenstackProviderSpec",
+        "networks": [{"filter": {}, "subnets": [{"filter": {"name": "bench-x7k2p-nodes"}}]}],
+        "rootVolume": volume,
+        "securityGroups": [{"filter": {}, "name": "bench-x7k2p-worker"}],
+        "userDataSecret": {"name": "worker-user-data"},
+    });
+    json!({
+        "apiVersion": "machine.openshift.io/v1beta1",
+        "kind": "Machine",
+        "metadata": metadata(&format!("worker-{n}"), Some("openshift-machine-api")),
+        "spec": {"providerID": format!("openstack:///{n:032x}"), "providerSpec": {"value": spec}},
+        "status": {"conditions": conditions(&["Drainable", "InstanceExists", "Terminable"]), "phase": "Running"},
+    })
+}
+
+fn image(n: usize) -> String {
+    format!("registry.example.com/app@sha256:{n:064x}")
+}
+
+fn node(n: usize) -> Value {
+    let images: Value = (0..25).map(|i| json!({"names": [image(i)], "sizeBytes": 400_000_000})).collect();
+    json!({
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": metadata(&format!("worker-{n}"), None),
+        "spec": {"providerID": format!("openstack:///{n:032x}")},
+        "status": {"conditions": conditions(&["Ready"]), "images": images, "nodeInfo": {"kubeletVersion": "v1.26.9"}},
+    })
+}
+
+fn pod(n: usize, k: usize) -> Value {
+    let env: Value =
+        (0..8).map(|i| json!({"name": format!("SETTING_{i}"), "value": format!("value-{i}")})).collect();
+    let container = json!({"env": env, "image": image(k), "name": "app", "resources": {"requests": {"cpu": "10m", "memory": "50Mi"}}});
+    json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": metadata(&format!("app-{n}-{k}"), Some(&format!("team-{k}"))),
+        "spec": {"containers": [container], "nodeName": format!("worker-{n}")},
+        "status": {"conditions": conditions(&["Initialized", "Ready", "PodScheduled"]), "phase": "Running"},
+    })
+}

@@ -1,0 +1,113 @@
+//! Refreshes the catalog's version data from Red Hat's update graph data.
+
+mod graph;
+mod render;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use regex_lite::Regex;
+
+const POLICIES: &str = "policies/update-risks";
+const RELEASES: &str = "host/core/data/releases.txt";
+
+#[derive(clap::Args)]
+pub struct Refresh {
+    /// A checkout of https://github.com/openshift/cincinnati-graph-data
+    #[arg(value_name = "GRAPH_DATA_CHECKOUT")]
+    checkout: PathBuf,
+
+    /// The catalog's date [default: that of the checkout's last commit]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    date: Option<String>,
+
+    /// The forewarn source tree to write to
+    #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))]
+    root: PathBuf,
+}
+
+impl Refresh {
+    pub fn run(self) -> Result<()> {
+        // Everything is read first, so that bad data leaves the tree as it was.
+        let risks = graph::risks(&self.checkout)?;
+        let releases = render::releases(&self.date()?, &graph::releases(&self.checkout)?);
+        let policies = policies_by_risk(&self.root)?;
+
+        self.update(Path::new(RELEASES), &releases)?;
+        for (name, folder) in &policies {
+            match risks.get(name) {
+                Some(risk) => self.update(&folder.join("src/edges.rs"), &render::edges(risk))?,
+                None => println!("not in the graph data, left as it is: {name} ({})", folder.display()),
+            }
+        }
+        let uncovered: Vec<_> = risks.iter().filter(|(name, _)| !policies.contains_key(*name)).collect();
+        for (name, risk) in &uncovered {
+            println!("no policy yet: {name} {}", risk.url);
+        }
+        println!("{} of {} risks have a policy", risks.len() - uncovered.len(), risks.len());
+        Ok(())
+    }
+
+    fn date(&self) -> Result<String> {
+        let date = match &self.date {
+            Some(date) => date.clone(),
+            None => last_commit_date(&self.checkout).context("cannot date the checkout; pass --date")?,
+        };
+        ensure!(Regex::new(r"^\d{4}-\d\d-\d\d$")?.is_match(&date), "`{date}` is not a date like 2026-08-21");
+        Ok(date)
+    }
+
+    /// Leaves a file alone when it is current, so that its policy is not rebuilt.
+    fn update(&self, file: &Path, text: &str) -> Result<()> {
+        let path = self.root.join(file);
+        if !fs::read_to_string(&path).is_ok_and(|current| current == text) {
+            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            println!("updated {}", file.display());
+        }
+        Ok(())
+    }
+}
+
+fn last_commit_date(checkout: &Path) -> Result<String> {
+    // With the folder named, git cannot fall back on a repository that merely encloses the checkout.
+    let output = Command::new("git")
+        .arg("--git-dir")
+        .arg(checkout.join(".git"))
+        .args(["log", "-1", "--format=%cs"])
+        .output()
+        .context("cannot run git")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(String::from_utf8(output.stdout)?.trim().into())
+}
+
+/// The folder of each policy below `root`, by its first alias, which is Red Hat's name for the risk.
+fn policies_by_risk(root: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    let first_alias = Regex::new(r#"aliases:\s*&\[\s*"([^"]+)""#)?;
+    let mut policies = BTreeMap::new();
+    for folder in entries(&root.join(POLICIES))?.into_iter().filter(|entry| entry.is_dir()) {
+        let file = folder.join("src/lib.rs");
+        let source = read(&file)?;
+        let Some(alias) = first_alias.captures(&source) else {
+            bail!("{}: the first of `aliases` must be Red Hat's name for the risk", file.display());
+        };
+        if let Some(other) = policies.insert(alias[1].to_owned(), folder.strip_prefix(root)?.to_owned()) {
+            bail!("{}: {} is already the risk of {}", file.display(), &alias[1], other.display());
+        }
+    }
+    Ok(policies)
+}
+
+fn read(file: &Path) -> Result<String> {
+    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
+        .with_context(|| format!("cannot list {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,79 @@
+//! What the page's build and tests need from Rust: the core's bindings and the policies' cases.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use forewarn_core::case::Case;
+use forewarn_core::{Policy, policy};
+use serde_json::{Value, json};
+use wasm_bindgen_cli_support::Bindgen;
+
+#[derive(Args)]
+pub struct Parts {
+    /// forewarn-web, built for WebAssembly
+    #[arg(long, value_name = "FILE")]
+    core: PathBuf,
+
+    /// The built components
+    #[arg(long, value_name = "DIR", default_value = "target/policies")]
+    components: PathBuf,
+
+    /// The policies' sources
+    #[arg(long, value_name = "DIR", default_value = "policies")]
+    sources: PathBuf,
+
+    /// Where to write
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+impl Parts {
+    pub fn run(self) -> Result<()> {
+        let mut bindgen = Bindgen::new();
+        bindgen.input_path(&self.core).out_name("core").web(true)?.typescript(true);
+        bindgen.omit_default_module_path(true).remove_name_section(true).generate(&self.out)?;
+        let mut cases = Vec::new();
+        for area in entries(&self.sources)?.iter().filter(|area| area.is_dir()) {
+            for folder in entries(area)? {
+                let component = self.components.join(format!("{}.wasm", stem(&folder)));
+                if component.exists() {
+                    cases.extend(cases_of(&folder, &component)?);
+                }
+            }
+        }
+        Ok(fs::write(self.out.join("cases.json"), serde_json::to_vec(&cases)?)?)
+    }
+}
+
+/// Each case with the files that stand for it on disk.
+fn cases_of(folder: &Path, component: &Path) -> Result<Vec<Value>> {
+    let bytes = fs::read(component)?.leak();
+    let policy = Policy::built_in(bytes, &policy::digest(bytes))?;
+    let describe = |file: &PathBuf| -> Result<Value> {
+        let case = Case::parse(&fs::read_to_string(file)?).map_err(|error| anyhow!(error))?;
+        Ok(json!({
+            "area": folder.parent().map(stem),
+            "policy": policy.id(),
+            "title": policy.description.title,
+            "name": stem(file),
+            "folder": case.materialise(&policy).map_err(|error| anyhow!(error))?,
+            "case": case,
+        }))
+    };
+    let files = entries(&folder.join("cases"))?;
+    let cases = files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "toml"));
+    cases.map(|file| describe(file).with_context(|| file.display().to_string())).collect()
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut paths: Vec<_> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
