@@ -1,0 +1,148 @@
+//! `forewarn manifests`. The end-to-end tests give its output to a real API server and to `opa`.
+
+use forewarn_tests::Folder;
+use forewarn_tests::requests::{CONTROL_PLANE, VM_TYPE, documents, of_kind};
+use forewarn_tests::samples::ROOT_VOLUME;
+use forewarn_tests::server::Authority;
+use serde_json::{Value, json};
+
+fn manifests(folder: &Folder, arguments: &[&str]) -> Vec<Value> {
+    let run = folder.forewarn(&[&["manifests"], arguments].concat());
+    assert_eq!(run.code, 0, "{run:#?}");
+    documents(&run.stdout)
+}
+
+/// As `NAMESPACE RESOURCE/NAME VERBS`.
+fn rights(documents: &[Value]) -> Vec<String> {
+    let roles = documents.iter().filter(|it| it["kind"] == "Role" || it["kind"] == "ClusterRole");
+    let rules = roles.flat_map(|role| role["rules"].as_array().unwrap().iter().map(move |rule| (role, rule)));
+    let text = |value: &Value| value.as_str().unwrap_or("*").to_owned();
+    let line = |(role, rule): (&Value, &Value)| {
+        let verbs: Vec<_> = rule["verbs"].as_array().unwrap().iter().map(text).collect();
+        let (resource, name) = (text(&rule["resources"][0]), text(&rule["resourceNames"][0]));
+        format!("{} {resource}/{name} {}", text(&role["metadata"]["namespace"]), verbs.join(","))
+    };
+    rules.map(line).collect()
+}
+
+#[test]
+fn rights_and_rules_follow_the_selected_policies() {
+    let all = manifests(&Folder::default(), &["--only", CONTROL_PLANE]);
+    assert_eq!(
+        rights(&all),
+        [
+            "* clusterversions/version get,list,watch",
+            "* infrastructures/cluster get,list,watch",
+            "openshift-machine-api pods/* list",
+            "openshift-machine-api pods/log/* get",
+            "openshift-machine-api controlplanemachinesets/cluster get,list,watch",
+            "openshift-machine-api machines/* list,watch",
+        ]
+    );
+    let configuration = of_kind(&all, "ValidatingWebhookConfiguration");
+    assert_eq!(configuration["metadata"]["annotations"]["service.beta.openshift.io/inject-cabundle"], "true");
+    let [webhook] = &configuration["webhooks"].as_array().unwrap()[..] else { panic!("{configuration:#}") };
+    assert_eq!((&webhook["failurePolicy"], &webhook["sideEffects"]), (&json!("Ignore"), &json!("None")));
+    assert_eq!(
+        webhook["namespaceSelector"]["matchExpressions"][0]["values"],
+        json!(["openshift-machine-api"])
+    );
+    let resources: Vec<_> =
+        webhook["rules"].as_array().unwrap().iter().map(|rule| &rule["resources"][0]).collect();
+    assert_eq!(resources, ["controlplanemachinesets"]);
+    assert_eq!(of_kind(&all, "Deployment")["spec"]["replicas"], 2);
+}
+
+#[test]
+fn the_whole_catalog_gets_no_secret_and_no_right_to_write() {
+    for line in rights(&manifests(&Folder::default(), &[])) {
+        let verbs = line.rsplit(' ').next().unwrap();
+        assert!(verbs.split(',').all(|verb| ["get", "list", "watch"].contains(&verb)), "{line}");
+        assert!(!line.contains(" secrets/") && !line.contains(" */"), "{line}");
+    }
+}
+
+#[test]
+fn a_platform_drops_the_others_rights() {
+    let only = format!("--only={VM_TYPE},{ROOT_VOLUME}");
+    let reads_cloud_config = |platform| {
+        rights(&manifests(&Folder::default(), &[&only, "--platform", platform]))
+            .concat()
+            .contains("cloud-conf")
+    };
+    assert_eq!(["Azure", "OpenStack"].map(reads_cloud_config), [true, false]);
+}
+
+#[test]
+fn the_server_is_given_the_same_flags_and_configuration() {
+    let waiver = |reason| {
+        format!(
+            "version = 1\n\n[[waivers]]\n  policy = '{VM_TYPE}'\nreason = '{reason}'\nexpires = 2999-01-01\n"
+        )
+    };
+    for config in [waiver("a: #b"), waiver("café\u{2028}"), waiver("c") + "\n\n", format!(" {}", waiver("d"))]
+    {
+        let setting = format!("--set={ROOT_VOLUME}.volumeZone=no");
+        let arguments = [&setting, "--mode=enforce", "--image=quay.example/a:1", "--namespace=no"];
+        let all = manifests(&Folder::with([("forewarn.toml", &config)]), &arguments);
+        assert_eq!(of_kind(&all, "ConfigMap")["data"]["forewarn.toml"], config);
+        let deployment = of_kind(&all, "Deployment");
+        let container = &deployment["spec"]["template"]["spec"]["containers"][0];
+        assert_eq!(
+            (&container["image"], &deployment["metadata"]["namespace"]),
+            (&json!("quay.example/a:1"), &json!("no"))
+        );
+        for flag in [&setting, "--mode=enforce", "--config=/etc/forewarn/config/forewarn.toml"] {
+            assert!(container["args"].as_array().unwrap().contains(&flag.into()), "{flag}: {container:#}");
+        }
+    }
+}
+
+#[test]
+fn gatekeeper_gets_a_timeout_an_authority_and_no_key() {
+    let authority = Authority::named("ca");
+    let folder =
+        Folder::with([("ca.pem", authority.pem()), ("with-key.pem", authority.pem() + &authority.issue().1)]);
+    let with = |file| manifests(&folder, &["--engine=gatekeeper", "--mode=enforce", "--ca-bundle", file]);
+    let all = with("ca.pem");
+    assert_eq!(all, with("with-key.pem"));
+    let provider = &of_kind(&all, "Provider")["spec"];
+    assert!(
+        provider["timeout"] == 2
+            && provider["url"].as_str().unwrap().starts_with("https://forewarn.forewarn.svc")
+    );
+    let constraint = &of_kind(&all, "ForewarnKnownIssues")["spec"];
+    assert!(constraint["enforcementAction"] == "deny" && constraint["parameters"]["reportErrors"] == false);
+    assert_eq!(of_kind(&all, "ConstraintTemplate")["metadata"]["name"], "forewarnknownissues");
+}
+
+#[test]
+fn kubewarden_gets_each_policys_rules_context_and_settings() {
+    let setting = format!("--set={CONTROL_PLANE}.vmSize=D8");
+    let arguments =
+        ["--engine=kubewarden", "--only", CONTROL_PLANE, &setting, "--modules=registry://r.example/p/"];
+    let all = manifests(&Folder::default(), &arguments);
+    let spec = &of_kind(&all, "ClusterAdmissionPolicy")["spec"];
+    assert!(
+        spec["module"].as_str().unwrap().starts_with(&format!("registry://r.example/p/{CONTROL_PLANE}:"))
+    );
+    assert_eq!((&spec["mode"], &spec["settings"]), (&json!("monitor"), &json!({"vmSize": "D8"})));
+    assert_eq!(spec["rules"][0]["resources"], json!(["controlplanemachinesets"]));
+    assert_eq!(spec["contextAwareResources"].as_array().unwrap().len(), rights(&all).len());
+    assert!(rights(&all).contains(&"* machines/* list,watch".into()));
+}
+
+#[test]
+fn what_cannot_work_is_refused() {
+    let folder = Folder::with([("not.pem", "text")]);
+    let cases: [(&[&str], &str); 4] = [
+        (&["--engine=gatekeeper"], "--ca-bundle"),
+        (&["--ca-bundle=not.pem"], "not.pem holds no PEM certificate"),
+        (&["--namespace=Bad_Name"], "a namespace is"),
+        (&["--engine=kubewarden", "--only", CONTROL_PLANE, "--platform=AWS"], "no selected policy judges"),
+    ];
+    for (arguments, message) in cases {
+        let run = folder.forewarn(&[&["manifests"], arguments].concat());
+        assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains(message), "{run:#?}");
+    }
+}
