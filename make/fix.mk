@@ -1,0 +1,6 @@
+.PHONY: e2e-fix
+
+e2e: e2e-fix
+
+e2e-fix: build tools
+	cargo test $(NATIVE) --test e2e_fix -- --ignored

@@ -1,0 +1,6 @@
+.PHONY: e2e-fleet
+
+e2e: e2e-fleet
+
+e2e-fleet: build tools
+	cargo test $(NATIVE) --test e2e_fleet -- --ignored
