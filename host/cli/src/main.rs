@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod destination;
 mod examine;
 mod inputs;
 mod invocation;

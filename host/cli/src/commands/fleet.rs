@@ -1,5 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Component, Path, PathBuf};
@@ -17,6 +17,7 @@ use forewarn_render::matrix::Matrix;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
+use crate::destination::{Access, Destination};
 use crate::options::{FailOn, JudgeOptions};
 use crate::{inputs, ordered, output, policies};
 
@@ -82,7 +83,11 @@ impl Fleet {
         let runtime = policies::runtime();
         let checker = self.judge.checker_for(&[&self.paths[..], &self.each_in].concat(), &runtime)?;
         let clusters = self.clusters()?;
-        let mut print = self.printer()?;
+        let mut file = self.output.as_deref().map(|path| Destination::open(path, Access::Usual)).transpose()?;
+        let mut print = |text: &str| match &mut file {
+            Some(file) => file.write(|file| file.write_all(text.as_bytes())),
+            None => output::print(text),
+        };
         let check = |path: &PathBuf| -> Result<Report, ReadError> {
             let reader = Reader::new(checker.needs.clone(), self.judge.limits());
             inputs::read(&reader, std::slice::from_ref(path))?;
@@ -123,6 +128,7 @@ impl Fleet {
             let colour = self.output.is_none() && output::wants_colour();
             print(&matrix.render(TextOptions { colour, verbose: self.verbose, ..TextOptions::default() }))?;
         }
+        file.map_or(Ok(()), Destination::finish)?;
         Ok(code.into())
     }
 
@@ -136,16 +142,6 @@ impl Fleet {
         }
         let paths: BTreeSet<_> = paths.iter().map(|path| plain(path)).collect();
         Ok(paths.into_iter().filter(|path| self.shard.is_none_or(|shard| shard.holds(path))).collect())
-    }
-
-    fn printer(&self) -> Result<impl FnMut(&str) -> Result<()>> {
-        let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-        let create = |path| File::create(path).map(|file| (path, file)).with_context(|| cannot_write(path));
-        let mut file = self.output.as_deref().map(create).transpose()?;
-        Ok(move |text: &str| match &mut file {
-            Some((path, file)) => file.write_all(text.as_bytes()).with_context(|| cannot_write(path)),
-            None => output::print(text),
-        })
     }
 }
 

@@ -1,13 +1,12 @@
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use indicatif::HumanBytes;
 
 use super::crates;
-use crate::{output, policies};
+use crate::{destination, output, policies};
 
 #[derive(Args)]
 pub struct Build {
@@ -25,9 +24,7 @@ impl Build {
         for built in crates::build(&crates::find(&self.folders)?, &policies::runtime())? {
             let policy = built.policy;
             let file = self.output.join(format!("{}.wasm", policy.id()));
-            fs::create_dir_all(&self.output)
-                .and_then(|()| fs::write(&file, &policy.component))
-                .with_context(|| format!("cannot write {}", file.display()))?;
+            destination::write(&file, &policy.component)?;
             let size = HumanBytes(policy.component.len() as u64);
             output::print(&format!("wrote {} ({size}, {})\n", file.display(), policy.digest))?;
         }

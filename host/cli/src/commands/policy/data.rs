@@ -1,10 +1,9 @@
 //! A real cluster's files, read for one policy.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use forewarn_core::read::Reader;
 use forewarn_core::selection::Policies;
@@ -14,7 +13,7 @@ use indicatif::HumanBytes;
 
 use super::crates::Built;
 use crate::options::ClusterOptions;
-use crate::{inputs, output};
+use crate::{destination, inputs, output};
 
 /// The command must have an argument `data`, the paths that these flags go with.
 #[derive(Args)]
@@ -50,9 +49,7 @@ impl DataOptions {
         output::warnings(&snapshot.warnings().cloned().collect::<Vec<_>>());
         let case = case.map_err(anyhow::Error::msg)?;
         let text = toml::to_string_pretty(&case)?;
-        fs::create_dir_all(file.with_file_name(""))
-            .and_then(|()| fs::write(file, &text))
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        destination::write(file, &text)?;
         let size = HumanBytes(text.len() as u64);
         output::print(&format!(
             "wrote {} ({size}), which expects {}\n",

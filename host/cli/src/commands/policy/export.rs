@@ -1,12 +1,12 @@
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use forewarn_opa_export::kubewarden;
 
+use crate::destination::{Access, Destination};
 use crate::{output, policies};
 
 #[derive(Args)]
@@ -37,7 +37,9 @@ impl Export {
             Abi::Opa => forewarn_opa_export::export(&policy),
         };
         let module = module.with_context(|| format!("cannot export {}", self.policy))?;
-        write(&self.output, &module).with_context(|| format!("cannot write {}", self.output.display()))?;
+        let mut file = Destination::open(&self.output, Access::Usual)?;
+        file.write(|file| file.write_all(&module))?;
+        file.finish()?;
         if kubewarden::rules(&policy.description).is_empty() {
             output::warning(&format!(
                 "{} gates no kind at admission, so only the entry point forewarn/check can raise it",
@@ -46,20 +48,4 @@ impl Export {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// An engine that watches the file never sees half a module.
-fn write(path: &Path, module: &[u8]) -> io::Result<()> {
-    // A pipe or a device must not be replaced by a file.
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, module);
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    // Opened here to get a new file's usual permissions, where the library's own would be private.
-    let draft =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft));
-    let mut draft = draft.map_err(|error| error.kind())?;
-    draft.write_all(module)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

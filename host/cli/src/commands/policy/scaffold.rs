@@ -1,9 +1,10 @@
 //! The files of a new policy crate.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+
+use crate::destination;
 
 macro_rules! template {
     ($name:literal) => {
@@ -46,10 +47,7 @@ pub fn standalone(id: &str, folder: &Path) -> Result<()> {
 
 fn write<'a>(id: &str, folder: &Path, files: impl Iterator<Item = &'a (&'a str, &'a str)>) -> Result<()> {
     for (name, content) in files {
-        let file = folder.join(name);
-        fs::create_dir_all(file.with_file_name(""))
-            .and_then(|()| fs::write(&file, content.replace("POLICY-ID", id)))
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        destination::write(&folder.join(name), content.replace("POLICY-ID", id))?;
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use similar::TextDiff;
 use super::crates::{self, Built};
 use super::data::{DataOptions, kebab_case};
 use super::recorder::Recorder;
-use crate::{output, policies};
+use crate::{destination, output, policies};
 
 #[derive(Args)]
 pub struct Test {
@@ -107,7 +107,8 @@ impl Test {
         if !blesses {
             return Err(anyhow!(mismatch(&case.expect, &observed, &report)));
         }
-        fs::write(file, with_expectation(&text, &observed).context("it has no [expect] table to rewrite")?)?;
+        let blessed = with_expectation(&text, &observed).context("it has no [expect] table to rewrite")?;
+        destination::write(file, blessed)?;
         output::print(&format!("blessed {}\n", file.display()))
     }
 }
