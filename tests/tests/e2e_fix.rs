@@ -32,6 +32,12 @@ fn succeed(cluster: &Cluster, script: &str) {
     assert_eq!(run.code, 0, "{script}\n{run:#?}");
 }
 
+#[track_caller]
+fn refuse(cluster: &Cluster, script: &str, why: &str) {
+    let run = shell(cluster, script);
+    assert!(run.code != 0 && run.stderr.contains(why), "{script}\n{run:#?}");
+}
+
 fn get(cluster: &Cluster, object: &[&str]) -> Value {
     cluster.oc(&[&["get", "-o", "json"], object].concat()).json()
 }
@@ -71,7 +77,7 @@ fn json_in_a_string(cluster: &Cluster) {
     assert_eq!(get(cluster, &CONFIG_MAP), before);
 
     store_config(cluster, "{\"aadClientSecret\": \"planted\" and no more JSON");
-    assert!(shell(cluster, &script).stderr.contains("the string is not JSON"), "{script}");
+    refuse(cluster, &script, "the string is not JSON");
 
     // A change made since the check is kept; one made between reading and writing stops the write.
     config["resourceGroup"] = "later".into();
@@ -80,8 +86,7 @@ fn json_in_a_string(cluster: &Cluster) {
         "{{ seen=$(cat); oc label {} a=b >&2; printf %s \"$seen\"; }} | oc replace",
         CONFIG_MAP.join(" ")
     );
-    let run = shell(cluster, &script.replace("oc replace", &meddle));
-    assert!(run.stderr.contains("Conflict"), "{script}\n{run:#?}");
+    refuse(cluster, &script.replace("oc replace", &meddle), "Conflict");
     succeed(cluster, &script);
 
     config["vmType"] = "standard".into();
@@ -97,7 +102,7 @@ fn yaml_in_a_string(cluster: &Cluster) {
     let stale = fix_dump(cluster, &CONFIG_MAP, &VM_TYPE);
     let config = config.replace("Café", "Thé!");
     store_config(cluster, &config);
-    assert!(shell(cluster, &stale).stderr.contains("changed since it was checked"), "{stale}");
+    refuse(cluster, &stale, "changed since it was checked");
     assert!(shell(cluster, &fix_live(cluster, &VM_TYPE).stdout).stderr.contains("oc get -o yaml"));
     succeed(cluster, &fix_dump(cluster, &CONFIG_MAP, &VM_TYPE));
     let data = json!({"config": config + "vmType: standard\n", "endpoints": ENDPOINTS});

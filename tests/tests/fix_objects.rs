@@ -127,7 +127,7 @@ fn a_copy_of_an_applied_object_is_written_but_the_command_remains() {
     expect(&fix(&folder, &[&["c.yaml"], &VM_TYPE]), 1, "--write also makes this change in c.yaml");
     let run = fix(&folder, &[&["c.yaml", "--write"], &VM_TYPE]);
     expect(&run, 1, "the cluster stays as it is until this command is run");
-    expect(&run, 1, "oc replace -f -\n\nexit #");
+    expect(&run, 1, "oc replace -f - | grep replaced\n\nexit #");
     assert_eq!(folder.read("c.yaml"), fixed(&applied()));
 }
 

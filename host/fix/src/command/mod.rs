@@ -25,7 +25,8 @@ pub fn commands(object: &Object, edits: &[FieldEdit<'_>]) -> Result<Vec<String>,
     if !embedded.is_empty() {
         // What `get` returns carries its resourceVersion, so `replace` fails on a concurrent change.
         let program = quote(&jq::program(&mut body, object, &embedded)?)?;
-        commands.push(format!("oc get {target} -o json |\n  jq {program} |\n  oc replace -f -"));
+        // `replace` succeeds on no input, which is what it gets when `get` or jq fails.
+        commands.push(format!("oc get {target} -o json |\n  jq {program} |\n  oc replace -f - | grep replaced"));
     }
     if !plain.is_empty() {
         let (kind, patch) = patch::build(&mut body, &plain)?;
