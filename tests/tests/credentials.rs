@@ -55,6 +55,8 @@ fn a_cloud_config_however_it_is_written() {
         json!(cloud_config("quoted")).to_string(),
         json!(pretty("escaped").replace("    ", "\t")).to_string(),
         format!("'{}'", cloud_config("single")),
+        format!("'{}'", cloud_config("unicode").replace("Secret", "\\u0053ecret")),
+        json!(cloud_config("unicode").replace("Password", "Pass\\u0077\\u006frd")).to_string(),
         json!("cloud: AzureStackCloud\naadClientSecret: >-\n  Zq7xa\n\n  Zq7xb\nloadBalancerSku: basic\n").to_string(),
         json!("aadClientSecret: |\n  Zq7xfirst\ncloud: AzureStackCloud\nloadBalancerSku: basic\n").to_string(),
         "\"cloud: AzureStackCloud\\naadClientSecret: |\\n\\\n    \\  Zq7xa\\\n    \\ Zq7xb\\nloadBalancerSku: basic\"".into(),

@@ -19,7 +19,8 @@ const LONGEST_PLAIN: usize = 1024;
 
 /// Every credential has one of these in or before it.
 static CLUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let clues = ["pass", "pw", "secret", "token", "key", "auth", "://", "data:", "bearer ", "sha256~"];
+    let clues =
+        ["pass", "pw", "secret", "token", "key", "auth", "://", "data:", "bearer ", "sha256~", "\\u00"];
     AhoCorasick::builder().ascii_case_insensitive(true).build(clues).expect("the clues are few and short")
 });
 
@@ -128,11 +129,11 @@ fn find(text: &[u8]) -> Vec<Range<usize>> {
             b"bearer " | b"sha256~" => {
                 (Some(word(|byte| !is_delimiter(byte))).filter(|token| token.len() >= 12), clue.end())
             }
+            b"\\u00" if escaped_letter(&text[clue.start()..]).is_none() => (None, clue.end()),
             _ => {
-                let start = clue.start()
-                    - text[..clue.start()].iter().rev().take_while(|byte| is_name(**byte)).count();
-                let name = start..word(is_name).end;
-                (private_key(text, clue.start()).or_else(|| named_value(text, name.clone())), name.end)
+                let (place, name) = name_around(text, clue.start());
+                let value = || is_sensitive_name(&name).then(|| named_value(text, place.clone())).flatten();
+                (private_key(text, clue.start()).or_else(value), place.end)
             }
         };
         from = found.as_ref().map_or(resume, |range| range.end.max(resume));
@@ -147,6 +148,29 @@ fn scan(text: &[u8], from: usize, is_part: impl Fn(u8) -> bool) -> usize {
 
 fn is_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
+}
+
+/// The place and the text of the name that goes through `at`, in which JSON lets any letter be escaped.
+fn name_around(text: &[u8], at: usize) -> (Range<usize>, String) {
+    let run = |end: usize, is_part: fn(u8) -> bool| {
+        end - text[..end].iter().rev().take_while(|byte| is_part(**byte)).count()
+    };
+    let start = run(if text[at] == b'\\' { run(at, |byte| byte == b'\\') } else { at }, is_name);
+    let (mut end, mut name) = (start, String::new());
+    let plain = |at: usize| text.get(at).filter(|byte| is_name(**byte)).map(|byte| (*byte, 1));
+    while let Some((letter, length)) = plain(end).or_else(|| escaped_letter(&text[end..])) {
+        name.push(letter.into());
+        end += length;
+    }
+    (start..end, name)
+}
+
+/// The letter of a name that `text` starts with as `\u0053`, at any depth of quoting, and its length.
+fn escaped_letter(text: &[u8]) -> Option<(u8, usize)> {
+    let slashes = Some(scan(text, 0, |byte| byte == b'\\')).filter(|slashes| *slashes > 0)?;
+    let digits = text[slashes..].strip_prefix(b"u00")?.get(..2)?;
+    let letter = u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
+    is_name(letter).then_some((letter, slashes + "u0053".len()))
 }
 
 fn is_delimiter(byte: u8) -> bool {
@@ -167,9 +191,6 @@ fn private_key(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// The value in `name: value`, `"name": "value"` or `name=value`, however deeply it is escaped.
 fn named_value(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
-    if !is_sensitive_name(str::from_utf8(&text[name.clone()]).ok()?) {
-        return None;
-    }
     let mut separator = scan(text, name.end, |byte| b"\"'\\ \t".contains(&byte));
     if !matches!(text.get(separator), Some(b':' | b'=')) {
         // A container's environment has `name: PASSWORD`, then `value: ...`.
