@@ -19,12 +19,8 @@ use serde_json::{Value, json};
 fn checker_of(descriptions: impl IntoIterator<Item = Value>) -> Checker {
     let policy = |description: Value| {
         let description: Description = serde_json::from_value(description).unwrap();
-        Arc::new(Policy {
-            digest: description.id.clone(),
-            description,
-            file: None,
-            component: Vec::new().into(),
-        })
+        let digest = description.id.clone();
+        Arc::new(Policy::new(description, &digest, Vec::new()))
     };
     Checker::new(Policies::new(descriptions.into_iter().map(policy)).unwrap())
 }

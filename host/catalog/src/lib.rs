@@ -10,10 +10,6 @@ static DESCRIPTIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/descriptions
 
 pub fn policies() -> impl Iterator<Item = Policy> {
     let descriptions: Vec<_> = serde_json::from_str(DESCRIPTIONS).expect("the SDK wrote them");
-    descriptions.into_iter().zip(COMPONENTS).map(|(description, (component, digest))| Policy {
-        description,
-        digest: (*digest).into(),
-        file: None,
-        component: (*component).into(),
-    })
+    let parts = descriptions.into_iter().zip(COMPONENTS);
+    parts.map(|(description, (component, digest))| Policy::new(description, digest, *component))
 }

@@ -152,8 +152,9 @@ impl Context {
 
     /// None if no policy needs the object.
     fn with(&self, checker: &Checker, name: &str, json: &str) -> Result<Option<Trial<'_>>, ReadError> {
-        let mut snapshot = self.snapshot.clone();
-        let Some(object) = snapshot.insert(name, json.as_bytes())? else { return Ok(None) };
+        let Some((mut snapshot, object)) = self.snapshot.trying(name, json.as_bytes())? else {
+            return Ok(None);
+        };
         let situation = if self.situation.facts.may_change_with(&object) {
             Cow::Owned(checker.situation(&mut snapshot)?)
         } else {

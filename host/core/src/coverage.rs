@@ -1,6 +1,6 @@
 //! How much of a need the snapshot covers, and the command that would collect the rest.
 
-use forewarn_contract::{Coverage, LogNeed, LogSource, Missing, ObjectNeed};
+use forewarn_contract::{Coverage, LogSource, Missing, ObjectNeed};
 
 use crate::document::split_path;
 use crate::needs::{Scope, group_of};
@@ -29,34 +29,33 @@ fn is_custom_group(group: &str) -> bool {
 }
 
 impl Snapshot {
-    /// `found` is how many objects the need has.
-    pub(crate) fn object_coverage(&self, need: &ObjectNeed, found: usize) -> (Coverage, Missing) {
-        let missing = missing_objects(need);
+    /// `found` is how many objects the need has. What is unreadable comes with the reason.
+    pub(crate) fn object_coverage(&self, need: &ObjectNeed, found: usize) -> (Coverage, Option<&String>) {
         let Some(holdings) = self.needs().kind_of(need).map(|id| &self.kinds[id]) else {
-            return (Coverage::NotCollected, missing);
+            return (Coverage::NotCollected, None);
         };
-        let scope = Scope::of(need);
         if found > 0 && need.name.is_some() && (need.namespace.is_some() || !need.namespaced) {
-            return (Coverage::Complete, missing);
+            return (Coverage::Complete, None);
         }
+        let scope = Scope::of(need);
         let gaps = holdings.gaps.iter().filter(|(gap, _)| gap.overlaps(&scope)).map(|(_, why)| why);
         if let Some(why) = gaps.min().or(self.gap(&Lost::Anything)) {
-            return (Coverage::Unreadable, because(missing, why));
+            return (Coverage::Unreadable, Some(why));
         }
-        let is_listed = holdings.listed.iter().any(|listed| listed.contains(&scope));
-        match found {
-            _ if is_listed => (Coverage::Complete, missing),
-            0 if self.is_not_served(need) => (Coverage::Complete, missing),
-            0 => (Coverage::NotCollected, missing),
-            _ => (Coverage::Partial, missing),
-        }
+        let coverage = match found {
+            _ if holdings.listed.iter().any(|listed| listed.contains(&scope)) => Coverage::Complete,
+            0 if self.is_not_served(need) => Coverage::Complete,
+            0 => Coverage::NotCollected,
+            _ => Coverage::Partial,
+        };
+        (coverage, None)
     }
 
     /// Whether these objects were collected for other policies, without a field that `need` reads.
     pub(crate) fn lacks_fields(&self, need: &ObjectNeed) -> bool {
-        let scope = Scope::of(need);
         let lacks = |holdings: &Holdings| {
-            let mut trimmed = holdings.trimmed.iter().filter(|(trimmed, _)| trimmed.overlaps(&scope));
+            let mut trimmed =
+                holdings.trimmed.iter().filter(|(trimmed, _)| trimmed.overlaps(&Scope::of(need)));
             trimmed
                 .any(|(_, kept)| !need.fields.iter().all(|field| kept.iter().any(|kept| covers(kept, field))))
         };
@@ -70,13 +69,13 @@ impl Snapshot {
             && !definitions.contains(&format!("{}.{group}", need.plural))
     }
 
-    pub(crate) fn log_coverage(&self, need: &LogNeed, index: usize) -> (Coverage, Missing) {
-        let missing = missing_log(&need.source);
-        if let Some(why) = self.gap(&Lost::Log(index)) {
-            return (Coverage::Unreadable, because(missing, why));
+    /// As [`object_coverage`](Self::object_coverage), for an index into the log needs.
+    pub(crate) fn log_coverage(&self, index: usize) -> (Coverage, Option<&String>) {
+        match self.gap(&Lost::Log(index)) {
+            Some(why) => (Coverage::Unreadable, Some(why)),
+            None if self.rest.logs.iter().any(|log| log.serves(index)) => (Coverage::Partial, None),
+            None => (Coverage::NotCollected, None),
         }
-        let is_seen = self.rest.logs.iter().any(|log| log.serves(index));
-        (if is_seen { Coverage::Partial } else { Coverage::NotCollected }, missing)
     }
 
     /// Why `lost` could not be read.

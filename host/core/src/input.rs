@@ -1,9 +1,13 @@
 //! Builds a policy's input from a snapshot, and remembers what each handle stands for.
 
+mod form;
+
+use std::iter::zip;
 use std::sync::Arc;
 
 use forewarn_contract::{self as contract, Coverage, Description, Handle, Input, Missing, ObjectNeed};
 
+use crate::Policy;
 use crate::body::{self, Style};
 use crate::coverage::because;
 use crate::credentials;
@@ -14,6 +18,7 @@ use crate::object::Object;
 use crate::read::{Hit, Log};
 use crate::snapshot::{Lost, Snapshot};
 use crate::source::Provenance;
+pub(crate) use form::Form;
 
 /// Further copies of an object are all passed in the last call.
 const MOST_COPIES: usize = 32;
@@ -54,7 +59,7 @@ pub fn object_needs(description: &Description) -> impl Iterator<Item = ObjectNee
 /// There is one input, unless the files hold copies of an object that differ: a policy sees each
 /// object once, so it is then asked once for each copy.
 pub fn prepare(
-    description: &Description,
+    policy: &Policy,
     snapshot: &Snapshot,
     facts: &Facts,
     settings: &str,
@@ -73,7 +78,7 @@ pub fn prepare(
             targets,
             unreadable,
         };
-        let input = build(description, &mut builder, settings.into());
+        let input = build(policy, &mut builder, settings.into());
         inputs.push(Prepared {
             input,
             targets: builder.targets,
@@ -87,8 +92,9 @@ pub fn prepare(
     }
 }
 
-fn build(description: &Description, builder: &mut Builder<'_>, settings: String) -> Input {
-    let (needs, snapshot, facts) = (&description.needs, builder.snapshot, builder.facts);
+fn build(policy: &Policy, builder: &mut Builder<'_>, settings: String) -> Input {
+    let (needs, form) = (&policy.description.needs, policy.form());
+    let (snapshot, facts) = (builder.snapshot, builder.facts);
     Input {
         cluster: contract::Cluster {
             platform: facts.platform.as_ref().map(|fact| fact.value.clone()),
@@ -100,10 +106,17 @@ fn build(description: &Description, builder: &mut Builder<'_>, settings: String)
             update: None,
             observed_at: snapshot.rest.observed_at.clone(),
         },
-        objects: needs.objects.iter().map(|need| builder.object_set(need)).collect(),
-        install_configs: builder.install_configs(&needs.install_config),
+        objects: zip(&needs.objects, &form.objects)
+            .map(|(need, (fields, missing))| builder.object_set(need, fields, missing.clone()))
+            .collect(),
+        install_configs: form
+            .install_config
+            .as_ref()
+            .map_or_else(Vec::new, |(need, fields)| builder.install_configs(need, fields)),
         inventories: builder.inventories(&needs.inventory),
-        logs: needs.logs.iter().map(|need| builder.log_set(need)).collect(),
+        logs: zip(&needs.logs, &form.logs)
+            .map(|(need, missing)| builder.log_set(need, missing.clone()))
+            .collect(),
         settings,
     }
 }
@@ -126,8 +139,12 @@ impl Builder<'_> {
         self.targets.len() as Handle - 1
     }
 
-    fn object_set(&mut self, need: &ObjectNeed) -> contract::ObjectSet {
-        let fields = Projection::of(&need.fields);
+    fn object_set(
+        &mut self,
+        need: &ObjectNeed,
+        fields: &Projection,
+        missing: Missing,
+    ) -> contract::ObjectSet {
         let lacks_fields = self.snapshot.lacks_fields(need);
         let objects = match self.focus.filter(|_| need.judged_alone) {
             _ if lacks_fields => Vec::new(),
@@ -143,24 +160,21 @@ impl Builder<'_> {
                     object,
                     &[],
                     if need.fields.is_empty() { &nothing } else { object.body() },
-                    &fields,
+                    fields,
                 )
             })
             .collect();
         let (coverage, missing) = match self.snapshot.object_coverage(need, objects.len()) {
-            (_, missing) if lacks_fields => (
+            _ if lacks_fields => (
                 Coverage::NotCollected,
                 because(missing, "collected for other policies, without these fields"),
             ),
-            (Coverage::Unreadable, missing) => {
-                self.unreadable.push(missing.clone());
-                (Coverage::Unreadable, missing)
-            }
-            (_, missing) if objects.iter().any(|object| !object.redacted.is_empty()) => (
+            (coverage, Some(why)) => (coverage, self.note_unreadable(missing, why)),
+            _ if objects.iter().any(|object| !object.redacted.is_empty()) => (
                 Coverage::Redacted,
                 because(missing, "with its real values, not anonymised ones or placeholders"),
             ),
-            other => other,
+            (coverage, None) => (coverage, missing),
         };
         contract::ObjectSet { coverage, missing, objects }
     }
@@ -205,24 +219,20 @@ impl Builder<'_> {
         }
     }
 
-    fn install_configs(&mut self, fields: &[String]) -> Vec<contract::InstallConfig> {
-        if fields.is_empty() {
-            return Vec::new();
-        }
-        let (snapshot, need, fields) =
-            (self.snapshot, facts::stored_install_config(fields), Projection::of(fields));
+    fn install_configs(&mut self, need: &ObjectNeed, fields: &Projection) -> Vec<contract::InstallConfig> {
+        let snapshot = self.snapshot;
         self.note_gap(&Lost::InstallConfig, "the install-config");
         let mut configs = Vec::new();
         for object in &snapshot.rest.install_configs {
             configs.push(contract::InstallConfig {
-                document: self.document(object, &[], object.body(), &fields),
+                document: self.document(object, &[], object.body(), fields),
                 stored: false,
             });
         }
-        for object in snapshot.objects(&need).filter(|_| !snapshot.lacks_fields(&need)) {
+        for object in snapshot.objects(need).filter(|_| !snapshot.lacks_fields(need)) {
             let Some(config) = object.body().at(&STORED_INSTALL_CONFIG_PATH).embedded() else { continue };
             configs.push(contract::InstallConfig {
-                document: self.document(object, &STORED_INSTALL_CONFIG_PATH, &config, &fields),
+                document: self.document(object, &STORED_INSTALL_CONFIG_PATH, &config, fields),
                 stored: true,
             });
         }
@@ -262,19 +272,26 @@ impl Builder<'_> {
     }
 
     fn note_gap(&mut self, lost: &Lost, what: &str) {
-        let missing = Missing { what: what.into(), collect: "mend the file, or supply a whole copy".into() };
-        let gap = self.snapshot.gap(lost);
-        self.has_hidden_gap |= gap.is_some();
-        self.unreadable.extend(gap.map(|why| because(missing, why)));
+        if let Some(why) = self.snapshot.gap(lost) {
+            self.has_hidden_gap = true;
+            let collect = "mend the file, or supply a whole copy".into();
+            self.note_unreadable(Missing { what: what.into(), collect }, why);
+        }
     }
 
-    fn log_set(&mut self, need: &contract::LogNeed) -> contract::LogSet {
+    fn note_unreadable(&mut self, missing: Missing, why: &str) -> Missing {
+        let missing = because(missing, why);
+        self.unreadable.push(missing.clone());
+        missing
+    }
+
+    fn log_set(&mut self, need: &contract::LogNeed, missing: Missing) -> contract::LogSet {
         let snapshot = self.snapshot;
         let index = snapshot.needs().logs.iter().position(|known| known == need).unwrap_or(usize::MAX);
-        let (coverage, missing) = snapshot.log_coverage(need, index);
-        if coverage == Coverage::Unreadable {
-            self.unreadable.push(missing.clone());
-        }
+        let (coverage, missing) = match snapshot.log_coverage(index) {
+            (coverage, Some(why)) => (coverage, self.note_unreadable(missing, why)),
+            (coverage, None) => (coverage, missing),
+        };
         let mut hits = Vec::new();
         for (number, log) in snapshot.rest.logs.iter().enumerate() {
             for hit in log.hits_for(index) {

@@ -1,10 +1,12 @@
 //! A loaded policy: its bytes and what it says about itself.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use forewarn_contract::{Description, Updates};
 use sha2::{Digest, Sha256};
 
+use crate::input::Form;
 use crate::version::Version;
 use crate::{component, credentials, settings};
 
@@ -15,6 +17,7 @@ pub struct Policy {
     /// The file that it was loaded from. None for a built-in policy.
     pub file: Option<String>,
     pub component: Cow<'static, [u8]>,
+    form: OnceLock<Form>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -29,13 +32,19 @@ pub fn digest(component: &[u8]) -> String {
 }
 
 impl Policy {
+    /// Takes the description on trust.
+    pub fn new(description: Description, digest: &str, component: impl Into<Cow<'static, [u8]>>) -> Self {
+        let component = component.into();
+        Self { description, digest: digest.into(), file: None, component, form: OnceLock::new() }
+    }
+
     /// A policy that was built with the program, and whose description its tests have checked.
     pub fn built_in(component: &'static [u8], digest: &str) -> Result<Self, PolicyError> {
         let unwrapped = component::unwrap(component);
         let description = unwrapped
             .and_then(|unwrapped| unwrapped.description.ok_or("it has no description section".into()));
         let description = description.map_err(|reason| PolicyError { file: digest.into(), reason })?;
-        Ok(Self { description, digest: digest.into(), file: None, component: component.into() })
+        Ok(Self::new(description, digest, component))
     }
 
     /// Anyone's policy. `describe` calls its export of that name, given component and digest.
@@ -53,7 +62,11 @@ impl Policy {
             validate(&description).map(|()| description)
         });
         let description = described.map_err(|reason| PolicyError { file: file.into(), reason })?;
-        Ok(Self { description, digest, file: Some(file.into()), component: component.into() })
+        Ok(Self { file: Some(file.into()), ..Self::new(description, &digest, component) })
+    }
+
+    pub(crate) fn form(&self) -> &Form {
+        self.form.get_or_init(|| Form::of(&self.description))
     }
 
     pub fn id(&self) -> &str {

@@ -16,8 +16,10 @@ use crate::report::{Location, ObjectRef, Warning};
 #[derive(Clone)]
 pub struct Snapshot {
     pub(crate) context: Arc<Context>,
-    pub(crate) kinds: Vec<Arc<Holdings>>,
+    pub(crate) kinds: Arc<[Arc<Holdings>]>,
     pub(crate) rest: Arc<Rest>,
+    /// Seen in place of any object of its name. It stays apart so that no list is copied for it.
+    on_trial: Option<(KindId, Arc<Object>)>,
 }
 
 /// What is known of one kind.
@@ -60,7 +62,7 @@ pub(crate) enum Lost {
 impl Snapshot {
     pub(crate) fn new(context: Arc<Context>) -> Self {
         let kinds = context.needs.kinds.iter().map(|_| Arc::default()).collect();
-        Self { context, kinds, rest: Arc::default() }
+        Self { context, kinds, rest: Arc::default(), on_trial: None }
     }
 
     pub fn needs(&self) -> &Arc<Needs> {
@@ -73,17 +75,30 @@ impl Snapshot {
 
     /// The objects that a need asks for. [`load`](Self::load) it first.
     pub fn objects<'a>(&'a self, need: &ObjectNeed) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
-        let scope = Scope::of(need);
-        let objects = self.needs().kind_of(need).map_or(&[][..], |id| &self.kinds[id].objects);
-        objects.iter().filter(move |object| scope.admits(object.namespace.as_deref(), Some(&object.name)))
+        let (scope, id) = (Scope::of(need), self.needs().kind_of(need));
+        let held = id.map_or(&[][..], |id| &self.kinds[id].objects);
+        let on_trial = id.and_then(|id| self.on_trial(id));
+        let replaced = on_trial.map_or(0..0, |object| span_of(held, object.identity()));
+        let objects = held[..replaced.start].iter().chain(on_trial).chain(&held[replaced.end..]);
+        objects.filter(move |object| scope.admits(object.namespace.as_deref(), Some(&object.name)))
     }
 
     /// Those of them that have this namespace and name.
     pub(crate) fn objects_called(&self, need: &ObjectNeed, identity: (Option<&str>, &str)) -> &[Arc<Object>] {
         let is_admitted = |_: &KindId| Scope::of(need).admits(identity.0, Some(identity.1));
-        let objects =
-            self.needs().kind_of(need).filter(is_admitted).map_or(&[][..], |id| &self.kinds[id].objects);
-        &objects[span_of(objects, identity)]
+        let Some(id) = self.needs().kind_of(need).filter(is_admitted) else { return &[] };
+        match self.on_trial(id).filter(|object| object.identity() == identity) {
+            Some(object) => std::slice::from_ref(object),
+            None => &self.kinds[id].objects[span_of(&self.kinds[id].objects, identity)],
+        }
+    }
+
+    fn on_trial(&self, id: KindId) -> Option<&Arc<Object>> {
+        self.on_trial.as_ref().filter(|(kind, _)| *kind == id).map(|(_, object)| object)
+    }
+
+    fn holdings_mut(&mut self, id: KindId) -> &mut Holdings {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.kinds)[id])
     }
 
     /// The object that a report names, and says to start at `start`.
@@ -106,9 +121,7 @@ impl Snapshot {
             let scope = Scope::of(need);
             if self.kinds[id].deferred.iter().any(|file| file.scope.overlaps(&scope)) {
                 files.extend(
-                    Arc::make_mut(&mut self.kinds[id])
-                        .deferred
-                        .extract_if(.., |file| file.scope.overlaps(&scope)),
+                    self.holdings_mut(id).deferred.extract_if(.., |file| file.scope.overlaps(&scope)),
                 );
             }
         }
@@ -117,9 +130,12 @@ impl Snapshot {
 
     /// Parses every gather file that any selected policy may need.
     pub fn load_all(&mut self) {
-        let files =
-            self.kinds.iter_mut().flat_map(|holdings| std::mem::take(&mut Arc::make_mut(holdings).deferred));
-        let files = files.collect();
+        let mut files = Vec::new();
+        for id in 0..self.kinds.len() {
+            if !self.kinds[id].deferred.is_empty() {
+                files.append(&mut self.holdings_mut(id).deferred);
+            }
+        }
         self.parse(files);
     }
 
@@ -134,24 +150,37 @@ impl Snapshot {
     }
 
     /// Adds the object in `json` as one that exists in the cluster, in place of any of the same
-    /// name. Returns it, or None if no selected policy needs it.
-    pub fn insert(&mut self, file: &str, json: &[u8]) -> Result<Option<Arc<Object>>, ReadError> {
-        let Some((id, object)) = self.context.read_object(file, json)? else { return Ok(None) };
-        let object = Arc::new(Object { standing: Standing::Applied, ..object });
-        let objects = &mut Arc::make_mut(&mut self.kinds[id]).objects;
-        objects.splice(span_of(objects, object.identity()), [object.clone()]);
-        Ok(Some(object))
+    /// name, if a selected policy needs it.
+    pub fn insert(&mut self, file: &str, json: &[u8]) -> Result<(), ReadError> {
+        if let Some((id, object)) = self.read_applied(file, json)? {
+            let objects = &mut self.holdings_mut(id).objects;
+            objects.splice(span_of(objects, object.identity()), [object]);
+        }
+        Ok(())
+    }
+
+    /// A copy to judge, as after [`insert`](Self::insert), and the object. None if it is not needed.
+    pub(crate) fn trying(&self, file: &str, json: &[u8]) -> Result<Option<(Self, Arc<Object>)>, ReadError> {
+        let with = |(id, object): (KindId, Arc<Object>)| {
+            (Self { on_trial: Some((id, object.clone())), ..self.clone() }, object)
+        };
+        Ok(self.read_applied(file, json)?.map(with))
+    }
+
+    fn read_applied(&self, file: &str, json: &[u8]) -> Result<Option<(KindId, Arc<Object>)>, ReadError> {
+        let object = self.context.read_object(file, json)?;
+        Ok(object.map(|(id, object)| (id, Arc::new(Object { standing: Standing::Applied, ..object }))))
     }
 
     pub fn remove(&mut self, kind: KindId, namespace: Option<&str>, name: &str) {
-        let objects = &mut Arc::make_mut(&mut self.kinds[kind]).objects;
+        let objects = &mut self.holdings_mut(kind).objects;
         objects.drain(span_of(objects, (namespace, name)));
     }
 
     /// Forgets the objects of a scope, and records whether what is inserted next is its whole
     /// list, or else why that list could not be had.
     pub fn relist(&mut self, kind: KindId, scope: &Scope, failure: Option<String>) {
-        let holdings = Arc::make_mut(&mut self.kinds[kind]);
+        let holdings = self.holdings_mut(kind);
         holdings.objects.retain(|object| !scope.admits(object.namespace.as_deref(), Some(&object.name)));
         holdings.listed.retain(|listed| listed != scope);
         holdings.gaps.retain(|(gap, _)| gap != scope);
@@ -162,30 +191,30 @@ impl Snapshot {
     }
 
     pub(crate) fn absorb(&mut self, batch: Batch) {
-        let rest = Arc::make_mut(&mut self.rest);
-        let mut changed = BTreeSet::new();
+        let (mut changed, mut warnings) = (BTreeSet::new(), BTreeSet::new());
         for (id, object) in batch.objects {
-            Arc::make_mut(&mut self.kinds[id]).objects.push(object);
+            self.holdings_mut(id).objects.push(object);
             changed.insert(id);
         }
         for id in changed {
-            deduplicate(&mut Arc::make_mut(&mut self.kinds[id]).objects, &mut rest.warnings);
+            deduplicate(&mut self.holdings_mut(id).objects, &mut warnings);
         }
         for (id, scope) in batch.listed {
-            Arc::make_mut(&mut self.kinds[id]).listed.push(scope);
+            self.holdings_mut(id).listed.push(scope);
         }
         for (id, scope, fields) in batch.trimmed {
-            Arc::make_mut(&mut self.kinds[id]).trimmed.push((scope, fields));
+            self.holdings_mut(id).trimmed.push((scope, fields));
         }
         for file in batch.deferred {
-            Arc::make_mut(&mut self.kinds[file.kind]).deferred.push(file);
+            self.holdings_mut(file.kind).deferred.push(file);
         }
         for (lost, why) in batch.gaps {
             match lost {
-                Lost::Objects(id, scope) => Arc::make_mut(&mut self.kinds[id]).gaps.push((scope, why)),
-                other => rest.gaps.push((other, why)),
+                Lost::Objects(id, scope) => self.holdings_mut(id).gaps.push((scope, why)),
+                other => Arc::make_mut(&mut self.rest).gaps.push((other, why)),
             }
         }
+        let rest = Arc::make_mut(&mut self.rest);
         rest.install_configs.extend(batch.install_configs.into_iter().map(Arc::new));
         rest.install_configs.sort_by(|a, b| place(a).cmp(&place(b)));
         rest.inventories.extend(batch.inventories.into_iter().map(Arc::new));
@@ -194,7 +223,7 @@ impl Snapshot {
         rest.logs.sort_by(|a, b| a.order().cmp(&b.order()));
         rest.definitions.extend(batch.definitions);
         rest.observed_at = rest.observed_at.take().max(batch.observed_at);
-        rest.warnings.extend(batch.warnings);
+        rest.warnings.extend(warnings.into_iter().chain(batch.warnings));
     }
 }
 

@@ -31,7 +31,7 @@ pub static POLICY: LazyLock<Result<Arc<Policy>, String>> = LazyLock::new(|| {
     unsafe { copy_identity(json.as_mut_ptr() as usize) };
     let (description, digest) =
         serde_json::from_slice(&json).map_err(|error| format!("the module is damaged: {error}"))?;
-    Ok(Arc::new(Policy { description, digest, file: None, component: Vec::new().into() }))
+    Ok(Arc::new(Policy::new(description, &digest, Vec::new())))
 });
 
 pub fn memory_size() -> usize {

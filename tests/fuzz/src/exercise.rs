@@ -54,12 +54,7 @@ static CHECKER: LazyLock<Checker> = LazyLock::new(|| {
             "logs": [{"source": source, "phrases": ["error", "é"], "linesAfter": 2}],
         },
     });
-    let policy = Policy {
-        description: serde_json::from_value(description).unwrap(),
-        digest: String::new(),
-        file: None,
-        component: Vec::new().into(),
-    };
+    let policy = Policy::new(serde_json::from_value(description).unwrap(), "", Vec::new());
     Checker::new(Policies::new([Arc::new(policy)]).unwrap())
 });
 

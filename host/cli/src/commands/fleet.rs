@@ -83,7 +83,8 @@ impl Fleet {
         let runtime = policies::runtime();
         let checker = self.judge.checker_for(&[&self.paths[..], &self.each_in].concat(), &runtime)?;
         let clusters = self.clusters()?;
-        let mut file = self.output.as_deref().map(|path| Destination::open(path, Access::Usual)).transpose()?;
+        let mut file =
+            self.output.as_deref().map(|path| Destination::open(path, Access::Usual)).transpose()?;
         let mut print = |text: &str| match &mut file {
             Some(file) => file.write(|file| file.write_all(text.as_bytes())),
             None => output::print(text),

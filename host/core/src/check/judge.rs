@@ -32,13 +32,8 @@ impl<'a> Judge<'a> {
         engine: &'a dyn Engine,
         focus: Option<&Object>,
     ) -> Self {
-        let prepared = input::prepare(
-            &policy.description,
-            snapshot,
-            &situation.facts,
-            &checker.settings.json(policy.id()),
-            focus,
-        );
+        let prepared =
+            input::prepare(policy, snapshot, &situation.facts, &checker.settings.json(policy.id()), focus);
         let (previous, is_repeated) = (vec![None; prepared.len()], situation.route.endings.len() > 1);
         Self { policy, situation, engine, prepared, previous, is_repeated }
     }

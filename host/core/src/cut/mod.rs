@@ -81,7 +81,7 @@ impl Original<'_> {
             need
         });
         let needs: Vec<_> = input::object_needs(description).chain(sources).collect();
-        let input = input::prepare(description, snapshot, facts, "{}", None).remove(0).input;
+        let input = input::prepare(self.policy, snapshot, facts, "{}", None).remove(0).input;
 
         let mut files = objects::lists(snapshot, &needs);
         if keeps_every_fact_source || !description.needs.install_config.is_empty() {

@@ -26,7 +26,8 @@ pub fn commands(object: &Object, edits: &[FieldEdit<'_>]) -> Result<Vec<String>,
         // What `get` returns carries its resourceVersion, so `replace` fails on a concurrent change.
         let program = quote(&jq::program(&mut body, object, &embedded)?)?;
         // `replace` succeeds on no input, which is what it gets when `get` or jq fails.
-        commands.push(format!("oc get {target} -o json |\n  jq {program} |\n  oc replace -f - | grep replaced"));
+        commands
+            .push(format!("oc get {target} -o json |\n  jq {program} |\n  oc replace -f - | grep replaced"));
     }
     if !plain.is_empty() {
         let (kind, patch) = patch::build(&mut body, &plain)?;

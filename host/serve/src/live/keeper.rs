@@ -49,10 +49,10 @@ fn apply(snapshot: &mut Snapshot, need: &ObjectNeed, change: Change) -> Result<O
     Ok(match change {
         Change::Listed(objects) => {
             snapshot.relist(kind, &Scope::of(need), None);
-            objects.iter().try_for_each(|json| snapshot.insert(FILE, json).map(drop))?;
+            objects.iter().try_for_each(|json| snapshot.insert(FILE, json))?;
             Some(Health::Current)
         }
-        Change::Applied(json) => snapshot.insert(FILE, &json).map(|_| None)?,
+        Change::Applied(json) => snapshot.insert(FILE, &json).map(|()| None)?,
         Change::Deleted { namespace, name } => {
             snapshot.remove(kind, namespace.as_deref(), &name);
             None

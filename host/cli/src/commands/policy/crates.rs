@@ -80,9 +80,9 @@ pub fn build(crates: &[PolicyCrate], runtime: &Runtime) -> Result<Vec<Built>> {
         let packages: Vec<_> = members.iter().map(|member| member.package.as_str()).collect();
         // Loaded at once, since the next workspace may write to the same target directory.
         for (member, module) in members.iter().zip(cargo::build(workspace, &packages)?) {
-            let file = Some(member.folder.join("Cargo.toml").display().to_string());
-            let policy = Arc::new(Policy { file, ..policies::load(&module, runtime)? });
-            built.push(Built { folder: member.folder.clone(), policy });
+            let mut policy = policies::load(&module, runtime)?;
+            policy.file = Some(member.folder.join("Cargo.toml").display().to_string());
+            built.push(Built { folder: member.folder.clone(), policy: policy.into() });
         }
     }
     Policies::new(built.iter().map(|built| built.policy.clone()))?;

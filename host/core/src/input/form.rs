@@ -1,0 +1,28 @@
+//! The parts of a policy's input that its description alone decides, worked out once for all calls.
+
+use forewarn_contract::{Description, Missing, ObjectNeed};
+
+use crate::coverage::{missing_log, missing_objects};
+use crate::document::Projection;
+use crate::facts;
+
+/// The lists are in the order of the needs.
+pub(crate) struct Form {
+    pub objects: Vec<(Projection, Missing)>,
+    /// The ConfigMap that holds a cluster's install-config, and the fields wanted of any.
+    pub install_config: Option<(ObjectNeed, Projection)>,
+    pub logs: Vec<Missing>,
+}
+
+impl Form {
+    pub fn of(description: &Description) -> Self {
+        let (needs, fields) = (&description.needs, &description.needs.install_config);
+        let objects = |need: &ObjectNeed| (Projection::of(&need.fields), missing_objects(need));
+        Self {
+            objects: needs.objects.iter().map(objects).collect(),
+            install_config: (!fields.is_empty())
+                .then(|| (facts::stored_install_config(fields), Projection::of(fields))),
+            logs: needs.logs.iter().map(|need| missing_log(&need.source)).collect(),
+        }
+    }
+}
