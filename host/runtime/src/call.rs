@@ -16,7 +16,22 @@ const LARGEST_TABLE: usize = 100_000;
 const MOST_TABLES: u32 = 4;
 
 pub(crate) struct Budget {
+    fuel: u64,
     memory: usize,
+    answer: usize,
+}
+
+impl Budget {
+    /// Enough to judge one ordinary object.
+    pub const BRIEF: Self = Self { fuel: 3_000_000, memory: 4 << 20, answer: 256 << 10 };
+
+    pub fn for_input(size: usize) -> Self {
+        Self {
+            fuel: BASE_FUEL + size as u64 * FUEL_PER_BYTE,
+            memory: BASE_MEMORY + size * MEMORY_PER_BYTE,
+            answer: BASE_ANSWER + size * ANSWER_PER_BYTE,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,8 +59,9 @@ impl ResourceLimiter for Budget {
 /// Slots that are wiped and reused, which spares each call several system calls. They take every
 /// policy that [`Budget`] takes.
 pub(crate) fn pool() -> PoolingAllocationConfig {
-    // A server's workers, and the threads that make whole reports.
-    let calls = 64 + rayon::current_num_threads() as u32;
+    // A server's workers, its network threads, and the threads that make whole reports.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let calls = (64 + cores + rayon::current_num_threads()) as u32;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(calls)
         .total_core_instances(calls)
@@ -77,7 +93,7 @@ pub(crate) fn size_of_input(input: &Input) -> usize {
 }
 
 pub(crate) fn describe(policy: &InstancePre<Budget>) -> Result<Description, String> {
-    with_instance(policy, 0, |store, instance| {
+    with_instance(policy, Budget::for_input(0), |store, instance| {
         // Looked up now so that a component of another world is refused when it is loaded.
         evaluate_export(store, instance)?;
         let describe =
@@ -86,8 +102,12 @@ pub(crate) fn describe(policy: &InstancePre<Budget>) -> Result<Description, Stri
     })
 }
 
-pub(crate) fn evaluate(policy: &InstancePre<Budget>, input: &Input, size: usize) -> Result<Outcome, String> {
-    with_instance(policy, size, |store, instance| {
+pub(crate) fn evaluate(
+    policy: &InstancePre<Budget>,
+    input: &Input,
+    budget: Budget,
+) -> Result<Outcome, String> {
+    with_instance(policy, budget, |store, instance| {
         Ok(evaluate_export(store, instance)?.call(store, (input,))?.0)
     })
 }
@@ -109,13 +129,14 @@ fn other_world(error: wasmtime::Error) -> wasmtime::Error {
 
 fn with_instance<T>(
     policy: &InstancePre<Budget>,
-    size: usize,
+    budget: Budget,
     call: impl FnOnce(&mut Store<Budget>, Instance) -> wasmtime::Result<T>,
 ) -> Result<T, String> {
-    let mut store = Store::new(policy.engine(), Budget { memory: BASE_MEMORY + size * MEMORY_PER_BYTE });
+    let Budget { fuel, answer, .. } = budget;
+    let mut store = Store::new(policy.engine(), budget);
     store.limiter(|budget| budget);
-    store.set_hostcall_fuel(BASE_ANSWER + size * ANSWER_PER_BYTE);
-    let result = store.set_fuel(BASE_FUEL + size as u64 * FUEL_PER_BYTE).and_then(|()| {
+    store.set_hostcall_fuel(answer);
+    let result = store.set_fuel(fuel).and_then(|()| {
         let instance = policy.instantiate(&mut store)?;
         call(&mut store, instance)
     });

@@ -126,6 +126,14 @@ impl Tier {
 impl Engine for Runtime {
     fn evaluate(&self, policy: &Policy, input: &Input) -> Result<Outcome, String> {
         let size = call::size_of_input(input);
-        call::evaluate(&self.compiled(&policy.component, &policy.digest, size > LARGE_INPUT)?, input, size)
+        let compiled = self.compiled(&policy.component, &policy.digest, size > LARGE_INPUT)?;
+        call::evaluate(&compiled, input, Budget::for_input(size))
+    }
+
+    fn evaluate_briefly(&self, policy: &Policy, input: &Input) -> Option<Outcome> {
+        let tier =
+            self.optimising.get()?.as_ref().ok().filter(|_| call::size_of_input(input) <= LARGE_INPUT)?;
+        let slot = tier.compiled.lock().unwrap_or_else(PoisonError::into_inner).get(&policy.digest)?.clone();
+        call::evaluate(slot.get()?.as_ref().ok()?, input, Budget::BRIEF).ok()
     }
 }

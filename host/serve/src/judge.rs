@@ -1,10 +1,14 @@
 //! Reviews one request against the current context, for the webhook and the provider alike.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use forewarn_core::admission::{Request, Review};
+use forewarn_core::contract::{Input, Outcome};
 use forewarn_core::read::ReadError;
+use forewarn_core::{Engine, Policy};
 use tokio::time::Instant;
 
-use crate::state::State;
+use crate::state::{State, View};
 
 pub(crate) struct Judgement {
     pub review: Review,
@@ -31,7 +35,36 @@ pub(crate) fn judge(state: &State, request: &Request<'_>, deadline: Instant) -> 
     if let Some(Err(error)) = fetched {
         review.caveats.insert(0, format!("the update was judged on the watched objects alone: {error:#}"));
     }
+    Ok(conclude(state, &view, review))
+}
+
+/// The same judgement, at once and on any thread. None where that takes more than a few quick calls.
+pub(crate) fn judge_briefly(state: &State, request: &Request<'_>) -> Option<Judgement> {
+    let (view, engine) = (state.view(), Hurried { engine: &*state.engine, has_given_up: false.into() });
+    if view.context.requested_update(request).is_some() {
+        return None;
+    }
+    let review = view.context.review(&state.checker, request, &engine).ok()?;
+    (!engine.has_given_up.into_inner()).then(|| conclude(state, &view, review))
+}
+
+fn conclude(state: &State, view: &View, review: Review) -> Judgement {
     let staleness = view.staleness.clone().filter(|_| review.is_judged);
     state.metrics.count_review(&review, staleness.is_some());
-    Ok(Judgement { review, staleness })
+    Judgement { review, staleness }
+}
+
+struct Hurried<'a> {
+    engine: &'a dyn Engine,
+    has_given_up: AtomicBool,
+}
+
+impl Engine for Hurried<'_> {
+    fn evaluate(&self, policy: &Policy, input: &Input) -> Result<Outcome, String> {
+        let outcome = (!self.has_given_up.load(Relaxed)).then(|| self.engine.evaluate_briefly(policy, input));
+        outcome.flatten().ok_or_else(|| {
+            self.has_given_up.store(true, Relaxed);
+            "it needs more time".into()
+        })
+    }
 }

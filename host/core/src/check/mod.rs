@@ -28,6 +28,11 @@ pub use scope::concerns_minor;
 pub trait Engine: Sync {
     /// The error says how the policy failed, and becomes the reason of an `error` result.
     fn evaluate(&self, policy: &Policy, input: &Input) -> Result<Outcome, String>;
+
+    /// The same outcome, if it can be had within about a millisecond, for a thread that must not be held up.
+    fn evaluate_briefly(&self, _: &Policy, _: &Input) -> Option<Outcome> {
+        None
+    }
 }
 
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! `POST /validate`: AdmissionReview v1.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use axum::http::{Method, StatusCode};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Refusal, deadline, receive};
 use crate::Mode;
-use crate::judge::{Judgement, judge};
+use crate::judge::{Judgement, judge, judge_briefly};
 use crate::state::State;
 
 const API_VERSION: &str = "admission.k8s.io/v1";
@@ -16,6 +17,8 @@ const KIND: &str = "AdmissionReview";
 /// Once a request's warnings pass 4,096 characters, the API server cuts each and drops the last.
 const WARNINGS_BYTES: usize = 3_800;
 const LONGEST_LINE: usize = 1_000;
+/// A larger request always goes to a worker.
+const BRIEF_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,7 +63,12 @@ pub(super) async fn answer(state: Arc<State>, request: axum::extract::Request) -
 
 async fn review(state: Arc<State>, request: axum::extract::Request) -> Result<Answer, Refusal> {
     let deadline = deadline(request.uri());
-    let body = Arc::new(receive(&state, request, &[Method::POST]).await?);
+    let body = receive(&state, request, &[Method::POST]).await?;
+    // Handing a review to a worker and back costs more than most reviews do.
+    if let Ok(Some(answer)) = catch_unwind(AssertUnwindSafe(|| review_briefly(&state, &body))) {
+        return Ok(answer);
+    }
+    let body = Arc::new(body);
     let (shared, sent) = (state.clone(), body.clone());
     let work = move || {
         let (uid, request) = parse(&sent)?;
@@ -73,6 +81,11 @@ async fn review(state: Arc<State>, request: axum::extract::Request) -> Result<An
         Ok(answer) => answer,
         Err(unfinished) => Ok(unjudged(parse(&body)?.0, &unfinished)),
     }
+}
+
+fn review_briefly(state: &State, body: &[u8]) -> Option<Answer> {
+    let (uid, request) = parse(Some(body).filter(|body| body.len() <= BRIEF_BYTES)?).ok()?;
+    Some(decide(uid, &judge_briefly(state, &request)?, state.options.mode))
 }
 
 fn parse(body: &[u8]) -> Result<(String, Request<'_>), Refusal> {
