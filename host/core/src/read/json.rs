@@ -1,5 +1,8 @@
 //! Streams JSON: objects, lists and arrays, one after another, holding one object at a time.
 
+use memchr::{memchr, memmem};
+use rayon::prelude::*;
+
 use super::context::Member;
 use super::objects::{Candidate, HEAD, Sink};
 use super::window::Window;
@@ -7,8 +10,12 @@ use super::{Batch, Context, ReadError};
 use crate::document::json::{Parser, Stop};
 use crate::document::{Data, Node, Projection};
 use crate::limits::Limit;
+use crate::source::Position;
 
 const CHUNK: usize = 256 << 10;
+/// A long list is read a stretch at a time, and each thread takes parts of it.
+const STRETCH: usize = 2 << 20;
+const PART: usize = 120 << 10;
 /// Lists hold lists only where someone ran `jq --slurp`.
 const DEEPEST_LIST: usize = 4;
 
@@ -95,12 +102,38 @@ impl Stream<'_, '_> {
 
     fn items(&mut self, depth: usize) -> Result<(), ReadError> {
         self.step(|parser| parser.expect(b'[', "`[`"))?;
-        let mut is_first = true;
+        let (mut is_first, mut may_split) = (true, depth == 0);
         while self.step(|parser| parser.next_member(b']', is_first))? {
             is_first = false;
             self.document(depth + 1)?;
+            may_split = may_split && self.items_side_by_side()?;
         }
         Ok(())
+    }
+
+    /// Reads the next stretch of an outermost list on several threads. False if it could not.
+    ///
+    /// The cuts are guesses. The first part starts after an item, and a part that proves to hold
+    /// only whole items shows that the next one does too.
+    fn items_side_by_side(&mut self) -> Result<bool, ReadError> {
+        let filled = self.window.fill(STRETCH);
+        let (context, member) = (self.sink.context, self.sink.member);
+        let read = |(text, position): (&[u8], Position)| {
+            let (mut batch, mut window) = (Batch::default(), Window::new(text));
+            window.position = position;
+            let mut stream = Stream { sink: Sink::new(context, member, &mut batch), window: &mut window };
+            while stream.skip_space().ok()? {
+                stream.step(|parser| parser.expect(b',', "`,`")).and_then(|()| stream.document(1)).ok()?;
+            }
+            Some((text.len(), stream.sink.suspend()?, batch))
+        };
+        let parts: Vec<_> = guess_parts(self.window).into_par_iter().map(read).collect();
+        let is_all_read = !parts.is_empty() && parts.iter().all(Option::is_some);
+        for (length, rest, batch) in parts.into_iter().map_while(|part| part) {
+            self.window.consume(length);
+            self.sink.resume(rest, batch);
+        }
+        filled.map(|()| is_all_read).map_err(|error| member.error(error))
     }
 
     fn step<T>(&mut self, parse: impl Fn(&mut Parser<'_>) -> Result<T, Stop>) -> Result<T, ReadError> {
@@ -132,6 +165,19 @@ impl Stream<'_, '_> {
             }
         }
     }
+}
+
+/// Cuts wherever the text repeats its own start: the comma after an item, up to the next one's first key.
+fn guess_parts<'a>(window: &'a Window<'_>) -> Vec<(&'a [u8], Position)> {
+    let (mut rest, mut position, mut parts) = (window.pending(), window.position, Vec::new());
+    let Some(colon) = memchr(b':', rest).filter(|_| rest.starts_with(b",")) else { return parts };
+    let seam = memmem::Finder::new(&rest[..=colon]);
+    while let Some(beyond) = rest.get(PART..).and_then(|tail| seam.find(tail)) {
+        let (part, tail) = rest.split_at(PART + beyond);
+        parts.push((part, position));
+        (rest, position) = (tail, position.after(part));
+    }
+    parts
 }
 
 fn opening(parser: &mut Parser<'_>, may_be_list: bool) -> Result<Opening, Stop> {

@@ -41,6 +41,12 @@ pub(crate) struct Sink<'a> {
     packer: Packer,
     /// Objects and lists seen.
     count: usize,
+    has_ended_list: bool,
+}
+
+pub(crate) struct Suspended {
+    waiting: Vec<(Node, bool, Source)>,
+    count: usize,
 }
 
 /// `apiVersion` and `kind`.
@@ -52,7 +58,15 @@ fn type_of(node: &Node) -> Type<'_> {
 
 impl<'a> Sink<'a> {
     pub fn new(context: &'a Context, member: &'a Member, batch: &'a mut Batch) -> Self {
-        Self { context, member, batch, waiting: Vec::new(), packer: Packer::default(), count: 0 }
+        Self {
+            context,
+            member,
+            batch,
+            waiting: Vec::new(),
+            packer: Packer::default(),
+            count: 0,
+            has_ended_list: false,
+        }
     }
 
     pub fn add(&mut self, Candidate { node, is_whole, text, start }: Candidate<'_>, is_in_list: bool) {
@@ -113,6 +127,7 @@ impl<'a> Sink<'a> {
 
     /// Ends a list, given its fields other than `items`.
     pub fn end_list(&mut self, list: &Node) {
+        self.has_ended_list = true;
         let (api_version, kind) = type_of(list);
         let item_kind = kind.and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
         for (node, is_whole, source) in std::mem::take(&mut self.waiting) {
@@ -132,6 +147,19 @@ impl<'a> Sink<'a> {
                 .filter(|lost| matches!(lost, Lost::Objects(..)));
             self.batch.gaps.extend(lost.map(|lost| (lost, why.clone())));
         }
+    }
+
+    /// Ends a part of a list that was read apart. None if it held a list of its own, whose end
+    /// settles the items of other parts too.
+    pub fn suspend(self) -> Option<Suspended> {
+        (!self.has_ended_list).then_some(Suspended { waiting: self.waiting, count: self.count })
+    }
+
+    pub fn resume(&mut self, part: Suspended, batch: Batch) {
+        self.waiting.extend(part.waiting);
+        self.count += part.count;
+        self.batch.hint = batch.hint.or(self.batch.hint);
+        self.batch.append(batch);
     }
 
     /// Ends the file. A gather's file that holds no object must not pass for an empty list.
