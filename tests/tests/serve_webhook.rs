@@ -236,6 +236,21 @@ fn failing_policies_warn_and_neither_block_nor_hide_a_finding() {
 }
 
 #[test]
+fn a_policy_that_takes_long_or_much_memory_still_answers() {
+    let count = "(loop (br_if 0 (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const 9000000))))";
+    for evaluate in [count, "(drop (memory.grow (i32.const 500)))"] {
+        let folder =
+            Folder::with([("heavy.wasm", gating(Hostile { id: "heavy", evaluate, ..Hostile::BENIGN }))]);
+        let server = Server::with_context(&openstack(), &["--policy", folder.path().to_str().unwrap()]);
+        assert_silent(server.review(&create(&machine("new", Some("nova")))));
+        assert_warned(server.review(&create(&machine("new", None))), ROOT_VOLUME);
+        let counted =
+            format!("forewarn_introduced_findings_total{{policy=\"{ROOT_VOLUME}\",verdict=\"at-risk\"}}");
+        assert_eq!(server.metric(&counted), Some(1.0));
+    }
+}
+
+#[test]
 fn a_request_that_outlasts_its_timeout_passes_with_a_warning() {
     // Each takes a thousand million steps, far more in all than any machine does in a second.
     let ids: Vec<&str> = (0..40).map(|number| &*format!("loops-{number}").leak()).collect();
