@@ -1,9 +1,14 @@
 use forewarn_sdk::prelude::*;
 
-const USER: Need =
-    azure::USER_CONFIG.fields(&["data.*.vmType", "data.*.loadBalancerSku"]).gated().judged_alone();
-const EFFECTIVE: Need =
-    azure::EFFECTIVE_CONFIG.fields(&["data[cloud.conf].vmType", "data[cloud.conf].loadBalancerSku"]);
+const USER: Need = azure::USER_CONFIG
+    .fields(&["data.*.cloud", "data.*.vmType", "data.*.loadBalancerSku"])
+    .gated()
+    .judged_alone();
+const EFFECTIVE: Need = azure::EFFECTIVE_CONFIG.fields(&[
+    "data[cloud.conf].cloud",
+    "data[cloud.conf].vmType",
+    "data[cloud.conf].loadBalancerSku",
+]);
 const SKIPS: LogNeed =
     azure::CONTROLLER_LOG.phrases(&["VMAS nodes couldn't be added to basic LB with VMSS backends"]);
 
@@ -51,16 +56,22 @@ fn check(input: &Input) -> Outcome {
     }
     let (user, effective) = (azure::user_config(input, &USER), azure::effective_config(input, &EFFECTIVE));
     let unreadable = [(&user, &USER), (&effective, &EFFECTIVE)].into_iter().find_map(|(config, need)| {
-        let config_map = config.as_ref().filter(|config| !config.is_map())?.object();
+        let config_map = config.as_ref().filter(|config| !is_readable(config))?.object();
         let reason = format!("{config_map} holds no readable Azure cloud config");
         Some(Outcome::unknown(reason, input.objects(need).missing()))
     });
-    let judged = judge(input, user.filter(Field::is_map), effective.filter(Field::is_map));
+    let judged = judge(input, user.filter(is_readable), effective.filter(is_readable));
     let outcome = unreadable.filter(|_| judged.verdict() < Verdict::AtRisk).unwrap_or(judged);
     match (cloud, outcome.verdict()) {
         (None, Verdict::Unknown) => outcome.missing(Missing::platform()),
         _ => outcome,
     }
+}
+
+/// The installer always names the cloud. A config with none of the declared settings was blanked or is
+/// a stub, so its default load balancer proves nothing.
+fn is_readable(config: &Field) -> bool {
+    config.is_map() && !config.is_empty()
 }
 
 fn judge(input: &Input, user: Option<Field>, effective: Option<Field>) -> Outcome {
