@@ -1,9 +1,11 @@
+mod default_certificate;
+
 use forewarn_sdk::prelude::*;
 
 const CONTROLLERS: Need =
     Need::namespaced("operator.openshift.io/v1", "IngressController", "ingresscontrollers")
         .namespace("openshift-ingress-operator")
-        .fields(&["status.conditions"]);
+        .fields(&["spec.defaultCertificate.name", "status.conditions"]);
 const ROUTES: Need = Need::namespaced("route.openshift.io/v1", "Route", "routes").fields(&[
     "status.ingress.*.conditions.*.type",
     "status.ingress.*.conditions.*.status",
@@ -24,10 +26,17 @@ const POLICY: Policy = Policy {
         From 4.16 it reads the router's rejections.",
     remedy: "Have each flagged certificate, and any intermediate in its chain, issued again with SHA-256 or \
         stronger. Put it into the Route or the default certificate's Secret before you update.",
-    references: &[(
-        "The ingress operator's check",
-        "https://github.com/openshift/cluster-ingress-operator/blob/06d213a748af/pkg/operator/controller/ingress/status.go",
-    )],
+    references: &[
+        (
+            "The ingress operator's check",
+            "https://github.com/openshift/cluster-ingress-operator/blob/06d213a748af/pkg/operator/controller/ingress/status.go",
+        ),
+        (
+            "The check of a default certificate's chain",
+            "https://github.com/openshift/cluster-ingress-operator/pull/1172",
+        ),
+        ("The check of a Route's chain", "https://github.com/openshift/router/pull/641"),
+    ],
     first_minor: Some("4.15"),
     updates: Updates::Considered,
     objects: &[CONTROLLERS, ROUTES, GATES],
@@ -39,6 +48,13 @@ fn check(input: &Input) -> Outcome {
     let rejected = Vec::from_iter(routes.iter().filter_map(rejection));
     if !rejected.is_empty() {
         return Outcome::from_findings(rejected, "").mentions(routes);
+    }
+    let version = input.cluster.version.as_ref();
+    if version.is_some_and(|version| version.minor() >= (4, 16)) {
+        let doubts = controllers.iter().filter_map(default_certificate::may_stop_router);
+        let outcome =
+            Outcome::from_findings(doubts, "no Route is rejected for SHA-1, and no router is held up by it");
+        return default_certificate::ask_if_unknown(outcome).requires(controllers).requires(routes);
     }
     let update = match input.cluster.update_into((4, 16)) {
         Ok(update) => update,
@@ -54,24 +70,38 @@ fn check(input: &Input) -> Outcome {
         let message = format!("some Route has a SHA-1 certificate, and is rejected after {update}");
         findings.push(update.finding(gate, message));
     }
-    findings.extend(controllers.iter().filter_map(|controller| {
-        let why = controller.condition_with_status("Upgradeable", "False")?.get("message");
-        let message = format!("{controller} has a SHA-1 default certificate, which blocks {update}");
-        why.text().contains("weak SHA1 signature").then(|| update.finding(&why, message))
-    }));
+    findings.extend(
+        controllers.iter().filter_map(|controller| default_certificate::flagged(controller, &update)),
+    );
 
-    let flags_them = input.cluster.version.as_ref().and_then(|version| version.at_least("4.15.18"));
-    if findings.is_empty() && flags_them != Some(true) {
+    let is_from = |release| version.and_then(|version| version.at_least(release)) == Some(true);
+    if findings.is_empty() && !is_from("4.15.18") {
         let missing = Missing::new(
             "data from the cluster at 4.15.18 or later",
             "update to 4.15.18 or a later 4.15 release, then run `oc adm must-gather`",
         );
         return Outcome::unknown("only 4.15.18 and later flag SHA-1 certificates", missing);
     }
-    let outcome = update.outcome(findings, "the cluster flags no SHA-1 certificate").requires(controllers);
-    // The operator of 4.16 no longer keeps the gate.
-    let keeps_gate = input.cluster.newest_running().is_some_and(|version| version.minor() < (4, 16));
-    if keeps_gate && gate.is_some_and(|gate| !gate.exists()) { outcome } else { outcome.requires(routes) }
+    // The operator of 4.16 keeps neither the gate nor its flag on a default certificate.
+    let still_flags = input.cluster.newest_running().is_some_and(|version| version.minor() < (4, 16));
+    let outcome = if findings.is_empty() {
+        // These releases, and 4.15.60 below, are inferred from the days on which the changes merged.
+        let skips_chain = is_from("4.15.37") && !is_from("4.15.57");
+        let doubts =
+            controllers.iter().filter_map(|it| default_certificate::unchecked(it, still_flags, skips_chain));
+        default_certificate::ask_if_unknown(Outcome::from_findings(
+            doubts,
+            "the cluster flags no SHA-1 certificate",
+        ))
+    } else {
+        update.outcome(findings, "")
+    };
+    let mut outcome = outcome.requires(controllers);
+    if version.is_some() && !is_from("4.15.60") {
+        outcome =
+            outcome.note("this release may not flag a Route whose SHA-1 certificate is an intermediate");
+    }
+    if still_flags && gate.is_some_and(|gate| !gate.exists()) { outcome } else { outcome.requires(routes) }
 }
 
 fn conditions(route: &Object) -> impl Iterator<Item = Field<'_>> {
