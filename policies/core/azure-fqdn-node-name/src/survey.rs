@@ -64,7 +64,7 @@ impl Survey {
                     for name in addresses.chain([vm]) {
                         self.registered.insert(name.to_ascii_lowercase());
                     }
-                    self.pass = Some("each node is registered under the name of its VM");
+                    self.pass = Some("each Node supplied is registered under the name of its VM");
                 }
                 Some(vm) if node.name().contains('.') => {
                     let message =
@@ -73,7 +73,7 @@ impl Survey {
                         Finding::affected(node, message).evidence(&node.get("spec.providerID"), "its VM"),
                     );
                 }
-                Some(_) => self.pass = Some("no node has a dotted name that differs from its VM's"),
+                Some(_) => self.pass = Some("no Node supplied has a dotted name that differs from its VM's"),
                 None => {}
             }
         }

@@ -63,6 +63,8 @@ fn check(input: &Input) -> Outcome {
                 ),
             )
         }
+        (Verdict::Clear, Some(false)) if states.is_complete() && states.is_empty() => outcome
+            .because("the fault is listed only for 4.16; without NMState, the nodes' bonds were not checked"),
         (Verdict::Unknown, None) => outcome.missing(Missing::version()),
         (Verdict::Unknown, _) => outcome.missing(Missing::new(
             "whether this release supports balance-alb under br-ex",

@@ -75,7 +75,7 @@ fn check(input: &Input) -> Outcome {
         }
         _ => {}
     }
-    update.outcome(findings, &format!("no installed operator blocks {update}")).requires(csvs)
+    update.outcome(findings, &format!("no ClusterServiceVersion blocks {update}")).requires(csvs)
 }
 
 fn is_copy(csv: &Object) -> bool {
