@@ -1,7 +1,9 @@
+use forewarn_sdk::MinorUpdate;
 use forewarn_sdk::prelude::*;
 
 const NODE_CONFIG: Need =
     Need::cluster("config.openshift.io/v1", "Node", "nodes").named("cluster").fields(&["spec.cgroupMode"]);
+const OPERATOR: Need = kinds::CLUSTER_OPERATOR.named("machine-config").fields(&["status.conditions"]);
 
 const POLICY: Policy = Policy {
     id: "cgroup-v1-removed",
@@ -20,7 +22,7 @@ const POLICY: Policy = Policy {
     first_minor: Some("4.18"),
     last_minor: Some("4.19"),
     updates: Updates::Considered,
-    objects: &[NODE_CONFIG],
+    objects: &[NODE_CONFIG, OPERATOR],
     ..Policy::DEFAULT
 };
 
@@ -38,7 +40,15 @@ fn check(input: &Input) -> Outcome {
             .label("removed in 4.19")
             .fix(fix.set(&mode, "v2"))
     });
+    let findings = findings.chain(reported(input, &update).filter(|_| configs.is_empty()));
     update.outcome(findings, "the node configuration does not select cgroup v1").requires(configs)
+}
+
+/// The operator's own word, which names one blocker at a time and so can only confirm.
+fn reported(input: &Input, update: &MinorUpdate) -> Option<Finding> {
+    let reason = input.object(&OPERATOR)?.condition_with_status("Upgradeable", "False")?.get("reason");
+    let message = format!("the machine config operator reports cgroup v1, which blocks {update}");
+    reason.is("ClusterOnCgroupV1").then(|| update.finding(&reason, message))
 }
 
 export_policy!(POLICY, check);

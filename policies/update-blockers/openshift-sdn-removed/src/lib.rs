@@ -4,6 +4,7 @@ use forewarn_sdk::prelude::*;
 const MIGRATION: &str = "spec.migration.networkType";
 const NETWORK: Need =
     kinds::NETWORK_OPERATOR.fields(&["spec.defaultNetwork.type", MIGRATION, "status.conditions"]);
+const OPERATOR: Need = kinds::CLUSTER_OPERATOR.named("network").fields(&["status.conditions"]);
 
 const POLICY: Policy = Policy {
     id: "openshift-sdn-removed",
@@ -21,7 +22,7 @@ const POLICY: Policy = Policy {
     first_minor: Some("4.16"),
     last_minor: Some("4.17"),
     updates: Updates::Considered,
-    objects: &[NETWORK],
+    objects: &[NETWORK, OPERATOR],
     ..Policy::DEFAULT
 };
 
@@ -32,6 +33,7 @@ fn check(input: &Input) -> Outcome {
     };
     let networks = input.objects(&NETWORK);
     let findings = networks.iter().filter_map(|network| blocker(network, &update));
+    let findings = findings.chain(reported(input, &update).filter(|_| networks.is_empty()));
     let outcome = update.outcome(findings, "the cluster network does not use OpenShift SDN");
     match outcome.verdict() {
         Verdict::Unknown if networks.iter().any(|network| !network.get(MIGRATION).is_empty()) => outcome
@@ -58,6 +60,13 @@ fn blocker(network: &Object, update: &MinorUpdate) -> Option<Finding> {
     }
     let migration = network.get(MIGRATION);
     (!migration.is_empty()).then(|| Finding::possible(&migration, "the network migration may be unfinished"))
+}
+
+/// The operator's own word, which names one blocker at a time and so can only confirm.
+fn reported(input: &Input, update: &MinorUpdate) -> Option<Finding> {
+    let reason = input.object(&OPERATOR)?.condition_with_status("Upgradeable", "False")?.get("reason");
+    let message = format!("the network operator reports OpenShift SDN, which blocks {update}");
+    reason.is("OpenShiftSDNConfigured").then(|| update.finding(&reason, message))
 }
 
 export_policy!(POLICY, check);

@@ -1,8 +1,10 @@
+use forewarn_sdk::MinorUpdate;
 use forewarn_sdk::prelude::*;
 
 const OS_ID: &str = "node.openshift.io/os_id";
 const NODES: Need =
     kinds::NODE.fields(&["metadata.labels[node.openshift.io/os_id]", "status.nodeInfo.osImage"]);
+const OPERATOR: Need = kinds::CLUSTER_OPERATOR.named("machine-config").fields(&["status.conditions"]);
 
 const POLICY: Policy = Policy {
     id: "rhel-workers-removed",
@@ -21,7 +23,7 @@ const POLICY: Policy = Policy {
     first_minor: Some("4.18"),
     last_minor: Some("4.19"),
     updates: Updates::Considered,
-    objects: &[NODES],
+    objects: &[NODES, OPERATOR],
     ..Policy::DEFAULT
 };
 
@@ -36,12 +38,23 @@ fn check(input: &Input) -> Outcome {
             .finding(&node.label(OS_ID), format!("{node} runs package-based RHEL, which blocks {update}"))
             .label("4.19 needs CoreOS")
     });
+    let mut findings: Vec<_> = findings.collect();
+    if findings.is_empty() && !nodes.is_complete() {
+        findings.extend(reported(input, &update));
+    }
     update.outcome(findings, "no node runs package-based RHEL").requires(nodes)
 }
 
 /// The label copies the `ID` of the operating system, which newer CoreOS may share with RHEL.
 fn runs_rhel_packages(node: &Object) -> bool {
     node.label(OS_ID).is("rhel") && !node.get("status.nodeInfo.osImage").text().contains("CoreOS")
+}
+
+/// The operator's own word, which names one blocker at a time and so can only confirm.
+fn reported(input: &Input, update: &MinorUpdate) -> Option<Finding> {
+    let reason = input.object(&OPERATOR)?.condition_with_status("Upgradeable", "False")?.get("reason");
+    let message = format!("the machine config operator reports RHEL nodes, which blocks {update}");
+    reason.is("RHELNodes").then(|| update.finding(&reason, message))
 }
 
 export_policy!(POLICY, check);
