@@ -43,15 +43,16 @@ fn check(input: &Input) -> Outcome {
         let condition = input.object(&API_SERVER).and_then(|server| server.condition(condition_type));
         match condition {
             Some(condition) if condition.get("status").is("False") => {}
-            Some(condition) if REASONS.contains(&condition.get("reason").text()) => {
+            Some(condition) if names_webhooks(&condition) => {
                 findings.extend(unreachable(input, &condition, input.objects(&configurations)));
             }
             _ => is_reported = false,
         }
     }
     let missing = |what| Missing::new(what, "oc get kubeapiserver cluster -o yaml");
-    let outcome =
-        Outcome::from_findings(findings, "every admission webhook that can refuse a request is reachable");
+    // The operator does not try a webhook that is called by URL.
+    let pass = "the API server operator reaches the Service of each webhook that can refuse a request";
+    let outcome = Outcome::from_findings(findings, pass);
     match outcome.verdict() {
         Verdict::Clear if !is_reported => Outcome::unknown(
             "nothing shows whether the admission webhooks answer",
@@ -60,6 +61,10 @@ fn check(input: &Input) -> Outcome {
         Verdict::Unknown => outcome.missing(missing("the KubeAPIServer some minutes later")),
         _ => outcome,
     }
+}
+
+fn names_webhooks(condition: &Field) -> bool {
+    REASONS.contains(&condition.get("reason").text()) && condition.get("message").text().contains(": ")
 }
 
 /// Each line of the condition's message is a webhook's name, a colon and the error.

@@ -57,37 +57,49 @@ fn check(input: &Input) -> Outcome {
             None => Outcome::unknown("nothing shows whether the conversion webhooks answer", missing),
         };
     };
-    if !condition.get("status").is("True") {
-        return Outcome::clear("the API server operator reaches every conversion webhook");
-    }
-
-    let message = condition.get("message");
-    let definition = message.text().split(':').next().unwrap_or_default();
-    let dead = format!("the conversion webhook of {definition} does not answer");
-
     // The same lines appear whenever the API server is briefly away, so only repeated ones count,
-    // and only those written since the webhook failed and the collector last caught up.
+    // and only those written since the condition changed and the collector last caught up.
     let last_sync = syncs.iter().filter_map(|hit| hit.seconds()).max();
     let since = condition.get("lastTransitionTime").seconds().map(|since| Some(since).max(last_sync));
     let is_recent = |hit: &&Hit| !hit.previous && since.is_some_and(|since| hit.seconds() >= since);
     let mut recent: Vec<&Hit> = failures.iter().copied().filter(is_recent).collect();
     recent.sort_by_key(|hit| hit.seconds());
 
+    let last_of_many = match recent[..] {
+        [first, .., last] if last.seconds() >= first.seconds().map(|first| first + 60) => Some(last),
+        _ => None,
+    };
     // Only a collector that waits for every kind numbers its attempts.
-    if recent
-        .iter()
-        .rfind(|hit| hit.text.contains(TIMED_OUT))
-        .is_some_and(|hit| !hit.text.contains("(attempt"))
-    {
-        return Outcome::clear("this release collects garbage even while one kind cannot be listed")
-            .note(dead);
+    let waits =
+        recent.iter().rfind(|hit| hit.text.contains(TIMED_OUT)).map(|hit| hit.text.contains("(attempt"));
+
+    // The operator only shakes hands with a Service, so a webhook may pass that and still fail.
+    if !condition.get("status").is("True") {
+        return match last_of_many.filter(|_| waits == Some(true)) {
+            Some(last) => {
+                let message =
+                    "garbage collection has stopped, perhaps over a webhook that answers with errors";
+                let kind = Missing::new(
+                    "the kind that cannot be listed",
+                    "look for `failed to list` in the same log",
+                );
+                Outcome::from(Finding::possible(last, message)).missing(kind)
+            }
+            None => Outcome::clear("the API server operator reaches the Service of each conversion webhook"),
+        };
     }
-    match recent[..] {
-        [first, .., last] if last.seconds() >= first.seconds().map(|first| first + 60) => {
+    let message = condition.get("message");
+    let definition = message.text().split(':').next().unwrap_or_default();
+    let dead = format!("the conversion webhook of {definition} does not answer");
+    match last_of_many {
+        _ if waits == Some(false) => {
+            Outcome::clear("this release collects garbage even while one kind cannot be listed").note(dead)
+        }
+        Some(last) => {
             let finding = Finding::affected(&message, format!("{dead}, and garbage collection has stopped"));
             finding.evidence(last, "the garbage collector keeps failing").into()
         }
-        _ => {
+        None => {
             let finding = Finding::possible(&message, format!("{dead}, which may stop garbage collection"));
             let finding = failures
                 .last()
