@@ -7,6 +7,13 @@ const IMAGE: Need = Need::cluster("config.openshift.io/v1", "Image", "images")
     .named("cluster")
     .fields(&[ALLOWED, INSECURE])
     .gated();
+const RELEASE: Need = kinds::CLUSTER_VERSION.fields(&["status.desired.image"]);
+const CONTENT_SOURCES: Need =
+    Need::cluster("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy", "imagecontentsourcepolicies")
+        .fields(&["spec.repositoryDigestMirrors.*.mirrors"]);
+const DIGEST_MIRRORS: Need =
+    Need::cluster("config.openshift.io/v1", "ImageDigestMirrorSet", "imagedigestmirrorsets")
+        .fields(&["spec.imageDigestMirrors.*.mirrors"]);
 
 const POLICY: Policy = Policy {
     id: "allowed-registries-omit-platform",
@@ -22,7 +29,7 @@ const POLICY: Policy = Policy {
         "https://github.com/openshift/openshift-docs/blob/03e2f4716e9b/modules/images-configuration-allowed.adoc",
     )],
     first_minor: Some("4.1"),
-    objects: &[IMAGE],
+    objects: &[IMAGE, RELEASE, CONTENT_SOURCES, DIGEST_MIRRORS],
     ..Policy::DEFAULT
 };
 
@@ -48,7 +55,12 @@ fn check(input: &Input) -> Outcome {
 
     let is_okd = input.cluster.version.as_ref().is_some_and(|version| version.as_str().contains("okd"));
     let needed: &[&str] = if is_okd { &["quay.io"] } else { &[RELEASES, "registry.redhat.io"] };
-    let omitted: Vec<&str> = needed.iter().copied().filter(|place| !suffices(place)).collect();
+    let mut omitted: Vec<&str> = needed.iter().copied().filter(|place| !suffices(place)).collect();
+    // A disconnected cluster often names its release after the mirror.
+    let release = input.object(&RELEASE).and_then(|it| it.get("status.desired.image").text().split_once('@'));
+    omitted.extend(
+        release.map(|(place, _)| place).filter(|place| !covers(RELEASES, place) && !is_listed(place)),
+    );
 
     let finding = (!omitted.is_empty()).then(|| {
         let places = omitted.join(" and ");
@@ -60,11 +72,27 @@ fn check(input: &Input) -> Outcome {
             .key(&places)
             .fix(fix.set(&list, [allowed.as_slice(), &omitted].concat()))
     });
-    let insecure = image.get(INSECURE).items().map(|entry| entry.text());
-    let notes = insecure
-        .filter(|place| !is_listed(place))
-        .map(|place| format!("the insecure registry {place} is not on the allow list"));
-    notes.fold(Outcome::from_findings(finding, "the allow list has the platform's registries"), Outcome::note)
+    if let Some(finding) = finding {
+        return finding.into();
+    }
+
+    // The list is matched against an image's name, so these matter only where a name points at them.
+    let mut others = image.get(INSECURE).items().chain(mirrors(input));
+    match others.find(|place| !is_listed(place.text())) {
+        Some(place) => {
+            let message = format!("the allow list omits {place}, so any image named after it is refused");
+            let users =
+                Missing::new("whether any image is named after that registry", "oc get pods -A -o yaml");
+            Outcome::from(Finding::possible(&list, message).evidence(&place, "not allowed")).missing(users)
+        }
+        None => Outcome::clear("the allow list has the platform's registries"),
+    }
+}
+
+fn mirrors(input: &Input) -> impl Iterator<Item = Field<'_>> {
+    let old = input.objects(&CONTENT_SOURCES).iter().map(|it| it.get("spec.repositoryDigestMirrors"));
+    let new = input.objects(&DIGEST_MIRRORS).iter().map(|it| it.get("spec.imageDigestMirrors"));
+    old.chain(new).flat_map(|rules| rules.items()).flat_map(|rule| rule.get("mirrors").items())
 }
 
 /// Whether `scope`, which is a registry, a repository or `*.DOMAIN`, includes `place`.
