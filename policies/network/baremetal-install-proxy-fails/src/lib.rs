@@ -1,5 +1,7 @@
 use forewarn_sdk::prelude::*;
 
+const PROXY: Need = kinds::PROXY.fields(&["spec.httpProxy", "spec.httpsProxy", "spec.noProxy"]);
+
 const POLICY: Policy = Policy {
     id: "baremetal-install-proxy-fails",
     aliases: &["OCPBUGS-35818"],
@@ -16,16 +18,30 @@ const POLICY: Policy = Policy {
     platforms: &["BareMetal"],
     first_minor: Some("4.16"),
     last_minor: Some("4.16"),
+    objects: &[PROXY],
     install_config: &["proxy", "platform.baremetal.hosts.*.bmc.address"],
     ..Policy::DEFAULT
 };
+
+const EXEMPT: &str = "no bootstrap machine sends 0.0.0.0 to a proxy";
 
 fn check(input: &Input) -> Outcome {
     if input.cluster.phase == Phase::Running {
         return Outcome::clear("the installation has finished");
     }
     if input.install_configs.is_empty() {
-        return Outcome::unknown("the installation's proxy settings are unknown", Missing::install_config());
+        // The Proxy does not show whether the installer provisions the hosts.
+        return match input.object(&PROXY).map(|proxy| proxy.get("spec")) {
+            Some(proxy) if lacks_exemption(&proxy) => {
+                let message = "noProxy lacks 0.0.0.0, so an installer-provisioned installation may fail";
+                Outcome::from(Finding::possible(&proxy.get("noProxy"), message))
+                    .missing(Missing::install_config())
+            }
+            Some(_) => Outcome::clear(EXEMPT),
+            None => {
+                Outcome::unknown("the installation's proxy settings are unknown", Missing::install_config())
+            }
+        };
     }
     let version = input.cluster.version.as_ref();
     let is_listed =
@@ -42,7 +58,7 @@ fn check(input: &Input) -> Outcome {
         Finding::new(verdict, &no_proxy, format!("noProxy lacks 0.0.0.0, so the installation {fails}"))
             .fix(fix)
     });
-    let outcome = Outcome::from_findings(findings, "no bootstrap machine sends 0.0.0.0 to a proxy");
+    let outcome = Outcome::from_findings(findings, EXEMPT);
     match (outcome.verdict(), version) {
         (Verdict::Unknown, None) => outcome.missing(Missing::version()),
         (Verdict::Unknown, Some(_)) => outcome.missing(Missing::new(
@@ -56,15 +72,18 @@ fn check(input: &Input) -> Outcome {
 fn is_exposed(config: &InstallConfig) -> bool {
     // The installer provisions hosts through their management controllers.
     let mut hosts = config.get("platform.baremetal.hosts").items();
-    // A proxy's address is redacted when it holds a password, and is set all the same.
-    let is_set = |proxy: Field| proxy.is_redacted() || !proxy.is_empty();
-    hosts.any(|host| is_set(host.get("bmc.address")))
-        && (is_set(config.get("proxy.httpProxy")) || is_set(config.get("proxy.httpsProxy")))
-        && !config
-            .get("proxy.noProxy")
-            .text()
-            .split(',')
-            .any(|entry| matches!(entry.trim(), "0.0.0.0" | "0.0.0.0/0" | "0.0.0.0/32" | "*"))
+    hosts.any(|host| is_set(&host.get("bmc.address"))) && lacks_exemption(&config.get("proxy"))
+}
+
+fn lacks_exemption(proxy: &Field) -> bool {
+    let is_exemption = |entry: &str| matches!(entry.trim(), "0.0.0.0" | "0.0.0.0/0" | "0.0.0.0/32" | "*");
+    (is_set(&proxy.get("httpProxy")) || is_set(&proxy.get("httpsProxy")))
+        && !proxy.get("noProxy").text().split(',').any(is_exemption)
+}
+
+/// An address is redacted when it holds a password, and is set all the same.
+fn is_set(address: &Field) -> bool {
+    address.is_redacted() || !address.is_empty()
 }
 
 export_policy!(POLICY, check);

@@ -8,9 +8,10 @@ const POLICY: Policy = Policy {
     aliases: &["V4SubnetAllocationThresholdExceeded"],
     title: "The pod network is running out of node subnets",
     severity: Severity::Medium,
-    explanation: "OVN-Kubernetes gives each node one subnet, of the size `hostPrefix`, out of the cluster network. \
-        That limits the number of nodes: a /14 with the host prefix 23 has room for 512. A node beyond the limit \
-        gets no pod network. Like Red Hat's alert, this check warns when more than 80% of the IPv4 subnets are taken.",
+    explanation: "OVN-Kubernetes and OpenShift SDN give each node one subnet, of the size `hostPrefix`, out of \
+        the cluster network. That limits the number of nodes: a /14 with the host prefix 23 has room for 512. \
+        A node beyond the limit gets no pod network. Like Red Hat's alert, this check warns when more than 80% of \
+        the IPv4 subnets are taken.",
     remedy: "Remove nodes that you do not need, and keep autoscaling below the limit. More nodes need a larger \
         cluster network: see whether your release can widen the range in place, or else build a new cluster.",
     references: &[(
@@ -27,8 +28,8 @@ fn check(input: &Input) -> Outcome {
     let Some(network) = networks.first().filter(|network| network.get("spec.networkType").exists()) else {
         return Outcome::unknown("the pod network's configuration is unknown", networks.missing());
     };
-    if !network.get("spec.networkType").is("OVNKubernetes") {
-        return Outcome::clear("the cluster does not use OVN-Kubernetes");
+    if !matches!(network.get("spec.networkType").text(), "OVNKubernetes" | "OpenShiftSDN") {
+        return Outcome::clear("the cluster uses neither OVN-Kubernetes nor OpenShift SDN");
     }
     let ranges = network.get("spec.clusterNetwork");
     let ipv4 = ranges.items().filter(|range| !range.get("cidr").text().contains(':'));
