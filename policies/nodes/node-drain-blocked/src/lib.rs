@@ -7,6 +7,7 @@ const NODES: Need = kinds::NODE.fields(&[
     "metadata.annotations[machineconfiguration.openshift.io/reason]",
     "metadata.annotations[machineconfiguration.openshift.io/desiredDrain]",
     "metadata.annotations[machineconfiguration.openshift.io/lastAppliedDrain]",
+    "spec.unschedulable",
 ]);
 const BUDGETS: Need = Need::namespaced("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets").fields(&[
     "status.expectedPods",
@@ -61,6 +62,9 @@ fn check(input: &Input) -> Outcome {
     if findings.is_empty() && !log.were_collected() {
         findings.extend(nodes.iter().filter_map(unfinished));
     }
+    if findings.is_empty() {
+        findings.extend(nodes.iter().filter_map(drained_by_its_daemon));
+    }
     if findings.is_empty() && !nodes.is_complete() {
         findings.extend(
             log.last().map(|hit| Finding::possible(hit, "a drain failed, but may have finished since")),
@@ -78,8 +82,12 @@ fn check(input: &Input) -> Outcome {
     let outcome =
         notes.fold(Outcome::from_findings(findings, ""), Outcome::note).mentions(nodes).mentions(budgets);
     match outcome.verdict() {
-        Verdict::Unknown if !log.were_collected() => outcome.missing(log.missing()),
-        Verdict::Unknown if nodes.is_complete() => {
+        Verdict::Unknown
+            if !log.were_collected() && nodes.iter().all(|it| drained_by_its_daemon(it).is_none()) =>
+        {
+            outcome.missing(log.missing())
+        }
+        Verdict::Unknown if nodes.is_complete() || !log.were_collected() => {
             outcome.missing(Missing::new("the Nodes an hour after the drain began", "oc get nodes -o yaml"))
         }
         _ => outcome,
@@ -104,7 +112,7 @@ fn failure(node: &Object, logged: Option<&Hit>) -> Option<Finding> {
             )
         }
         // Many drains fail a few times and then finish.
-        "Working" => logged.map(|hit| {
+        state if state == "Working" || is_draining(node) => logged.map(|hit| {
             Finding::possible(hit, format!("a drain of {node} failed, and the node is still being updated"))
                 .about(node)
         }),
@@ -113,9 +121,24 @@ fn failure(node: &Object, logged: Option<&Hit>) -> Option<Finding> {
 }
 
 fn unfinished(node: &Object) -> Option<Finding> {
-    let request = node.annotation(REQUEST);
-    (request.text().starts_with("drain-") && !is_request_met(node))
-        .then(|| Finding::possible(&request, format!("{node} is being drained, which may be failing")))
+    let message = || format!("{node} is being drained, which may be failing");
+    is_draining(node).then(|| Finding::possible(&node.annotation(REQUEST), message()))
+}
+
+/// Before 4.11 a node drains itself, so neither a request nor the controller's log shows it.
+fn drained_by_its_daemon(node: &Object) -> Option<Finding> {
+    let state = node.annotation("machineconfiguration.openshift.io/state");
+    (state.is("Working") && node.annotation(REQUEST).is_empty() && node.get("spec.unschedulable").is_true())
+        .then(|| {
+            Finding::possible(
+                &state,
+                format!("{node} is cordoned for an update, and its drain may be failing"),
+            )
+        })
+}
+
+fn is_draining(node: &Object) -> bool {
+    node.annotation(REQUEST).text().starts_with("drain-") && !is_request_met(node)
 }
 
 fn is_request_met(node: &Object) -> bool {
