@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use forewarn_sdk::prelude::*;
 
@@ -15,10 +15,18 @@ const VOLUMES: Need = Need::cluster("v1", "PersistentVolume", "persistentvolumes
 const GUESTS: Need = Need::namespaced("kubevirt.io/v1", "VirtualMachineInstance", "virtualmachineinstances")
     .fields(&[
         "metadata.annotations[vm.kubevirt.io/os]",
+        "metadata.annotations[kubevirt.io/cluster-preference-name]",
         "spec.volumes.*.dataVolume.name",
         "spec.volumes.*.persistentVolumeClaim.claimName",
         "status.guestOSInfo.name",
     ]);
+const DEFINITIONS: Need = Need::namespaced("kubevirt.io/v1", "VirtualMachine", "virtualmachines").fields(&[
+    "spec.preference.name",
+    "spec.template.metadata.annotations[vm.kubevirt.io/os]",
+    "spec.template.spec.volumes.*.dataVolume.name",
+    "spec.template.spec.volumes.*.persistentVolumeClaim.claimName",
+    "status.ready",
+]);
 
 const POLICY: Policy = Policy {
     id: "windows-vm-rbd-without-rxbounce",
@@ -36,14 +44,14 @@ const POLICY: Policy = Policy {
         "https://github.com/openshift/runbooks/blob/82bd2d9d3789/alerts/openshift-virtualization-operator/VMStorageClassWarning.md",
     )],
     first_minor: Some("4.1"),
-    objects: &[VOLUMES, GUESTS],
+    objects: &[VOLUMES, GUESTS, DEFINITIONS],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    let (volumes, guests) = (input.objects(&VOLUMES), input.objects(&GUESTS));
-    if guests.is_complete() && guests.is_empty() {
-        return Outcome::clear("no virtual machine is running");
+    let [volumes, guests, definitions] = [VOLUMES, GUESTS, DEFINITIONS].map(|need| input.objects(&need));
+    if [guests, definitions].iter().all(|all| all.is_complete() && all.is_empty()) {
+        return Outcome::clear("the cluster has no virtual machine");
     }
     let by_claim: BTreeMap<_, _> = volumes
         .iter()
@@ -56,27 +64,35 @@ fn check(input: &Input) -> Outcome {
         return Outcome::clear("no RBD block volume lacks krbd:rxbounce").requires(volumes);
     }
 
-    let findings = guests.iter().filter_map(|guest| {
-        let disks = guest.get("spec.volumes").items();
+    let running: BTreeSet<_> = guests.iter().map(|guest| (guest.namespace(), guest.name())).collect();
+    let others = definitions.iter().filter(|it| !running.contains(&(it.namespace(), it.name())));
+    let findings = guests.iter().chain(others).filter_map(|guest| {
+        let is_instance = guest.kind() == "VirtualMachineInstance";
+        let disks =
+            guest.get(if is_instance { "spec.volumes" } else { "spec.template.spec.volumes" }).items();
         let mut claims =
             disks.flat_map(|disk| [disk.get("dataVolume.name"), disk.get("persistentVolumeClaim.claimName")]);
         let (claim, volume) = claims
             .find_map(|claim| Some((claim.clone(), *by_claim.get(&(guest.namespace(), claim.text()))?)))?;
         let disk = format!("its disk {} lacks krbd:rxbounce", claim.text());
         let finding = match runs_windows(guest) {
-            Some(true) => Finding::affected(&claim, format!("{guest} runs Windows, and {disk}")),
+            Some(true) if is_instance || guest.get("status.ready").is_true() => {
+                Finding::affected(&claim, format!("{guest} runs Windows, and {disk}"))
+            }
+            Some(true) => {
+                Finding::at_risk(&claim, format!("{guest} runs Windows once it is started, and {disk}"))
+            }
             Some(false) => return None,
             None => Finding::possible(&claim, format!("{guest} may run Windows, and {disk}")),
         };
         Some(finding.evidence(&volume.get("spec.csi.volumeAttributes.mapOptions"), "no krbd:rxbounce"))
     });
-    let outcome =
-        Outcome::from_findings(findings, "no running Windows VM has an RBD disk without krbd:rxbounce");
+    let outcome = Outcome::from_findings(findings, "no Windows VM has an RBD disk without krbd:rxbounce");
     if outcome.verdict() == Verdict::Unknown {
         let collect = "start the QEMU guest agent in the VM, then run `oc get vmi -A -o yaml`";
         return outcome.missing(Missing::new("the guest's operating system", collect));
     }
-    outcome.requires(guests).requires(volumes)
+    outcome.requires(guests).requires(definitions).requires(volumes)
 }
 
 fn lacks_bounce_buffer(volume: &Object) -> bool {
@@ -88,11 +104,18 @@ fn lacks_bounce_buffer(volume: &Object) -> bool {
         && !attributes.get("mapOptions").text().contains("rxbounce")
 }
 
-/// The guest agent's word counts before the template's.
+/// The guest agent's word counts before the template's. A preference has any name, so it can only confirm.
 fn runs_windows(guest: &Object) -> Option<bool> {
-    let names = [guest.get("status.guestOSInfo.name"), guest.annotation("vm.kubevirt.io/os")];
-    let name = names.iter().map(Field::text).find(|name| !name.is_empty())?;
-    Some(name.to_ascii_lowercase().contains("windows"))
+    let is_windows = |name: &Field| name.text().to_ascii_lowercase().contains("windows");
+    let systems = [
+        guest.get("status.guestOSInfo.name"),
+        guest.annotation("vm.kubevirt.io/os"),
+        guest.get("spec.template.metadata.annotations[vm.kubevirt.io/os]"),
+    ];
+    let preferences =
+        [guest.annotation("kubevirt.io/cluster-preference-name"), guest.get("spec.preference.name")];
+    let system = systems.iter().find(|name| !name.is_empty());
+    system.map(is_windows).or_else(|| preferences.iter().any(is_windows).then_some(true))
 }
 
 export_policy!(POLICY, check);
