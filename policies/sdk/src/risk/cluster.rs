@@ -97,6 +97,13 @@ pub fn capability(input: &Input, name: &str) -> Condition {
     }
 }
 
+/// `condition`, which cannot hold without the capability `name`. A gather has no folder for a component
+/// that is disabled, so there only the capability decides. Needs [`CAPABILITIES`].
+pub fn within_capability(input: &Input, name: &str, condition: Condition) -> Condition {
+    let enabled = capability(input, name);
+    if condition.holds().is_none() && enabled.holds() == Some(false) { enabled } else { condition }
+}
+
 /// A ClusterVersion from before an assumed stop may be too old to know the capability.
 fn missing_capabilities(input: &Input) -> Missing {
     let current = input.cluster.version.as_ref().map(Version::minor);

@@ -1,5 +1,5 @@
 use crate::bindings::outcome as wit;
-use crate::{Located, Missing};
+use crate::{Input, Located, Missing};
 
 /// A claim about the cluster that holds, does not hold, or is unknown for want of data.
 ///
@@ -12,7 +12,6 @@ pub struct Condition {
     pub(super) statement: String,
     pub(super) witnesses: Vec<Witness>,
     pub(super) missing: Vec<Missing>,
-    pub(super) notes: Vec<String>,
 }
 
 /// A place that shows a statement to be true.
@@ -62,8 +61,28 @@ impl Condition {
         Self::unknown(claim, Missing::new(format!("the runtime metric {metric}"), collect))
     }
 
+    /// Like [`Self::from_metric`], but the user can report what the query showed, in the boolean
+    /// setting `key` of the policy `id`.
+    pub fn from_metric_or_setting(
+        input: &Input,
+        [id, key]: [&str; 2],
+        claim: &str,
+        metric: &str,
+        query: &str,
+    ) -> Self {
+        if let Some(holds) = input.setting(key).as_bool() {
+            let answer = if holds { "yes" } else { "no" };
+            return Self::known(holds, format!("asked whether {claim}, the setting {key} says {answer}"));
+        }
+        let collect = format!(
+            "run `{query}` under Observe > Metrics in the web console; pass `--set {id}.{key}=true` if it \
+             returns anything, and `=false` if not"
+        );
+        Self::unknown(claim, Missing::new(format!("the runtime metric {metric}"), collect))
+    }
+
     fn new(truth: Option<bool>, statement: String) -> Self {
-        Self { truth, statement, witnesses: Vec::new(), missing: Vec::new(), notes: Vec::new() }
+        Self { truth, statement, witnesses: Vec::new(), missing: Vec::new() }
     }
 
     /// Whether it holds; `None` when that is unknown.
@@ -114,7 +133,6 @@ impl Condition {
         }
         self.witnesses.extend(other.witnesses);
         self.missing.extend(other.missing);
-        self.notes.extend(other.notes);
         self
     }
 }

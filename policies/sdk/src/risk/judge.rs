@@ -18,9 +18,9 @@ impl Condition {
                 narrowing.witnesses.append(&mut self.witnesses);
                 self.witnesses = narrowing.witnesses;
             }
-            Some(false) => self
-                .notes
-                .push(format!("the cluster may be spared, as {statement}, but that does not rule it out")),
+            Some(false) => {
+                self.statement = format!("{}; the cluster may be spared, as {statement}", self.statement);
+            }
             None => self.missing.append(&mut narrowing.missing),
         }
         self
@@ -29,10 +29,24 @@ impl Condition {
     /// `at-risk` if this holds, `clear` if not, and otherwise `unknown`. `fixed_in` lists, for each
     /// minor that has one, the first release that is safe to update to.
     pub fn judge(self, input: &Input, fixed_in: &[&str]) -> Outcome {
+        self.conclude(input, fixed_in, |release| format!("Red Hat declares this risk fixed in {release}"))
+    }
+
+    /// Like [`Self::judge`], where the releases of `fixed_in` hold no fix. Red Hat also closes a risk
+    /// when the exposed sources are no longer offered the update, or when the fix ships elsewhere.
+    pub fn judge_lasting(self, input: &Input, fixed_in: &[&str]) -> Outcome {
+        self.conclude(input, fixed_in, |release| {
+            format!(
+                "Red Hat stops declaring this risk at {release}, but a later target does not remove its cause"
+            )
+        })
+    }
+
+    fn conclude(self, input: &Input, fixed_in: &[&str], ending: fn(&Version) -> String) -> Outcome {
         let Some(update) = &input.cluster.update else {
             return Outcome::not_applicable("no update is in question");
         };
-        let (name, statement, fix) = (name(update), &self.statement, fix(&update.target, fixed_in));
+        let (name, statement, fix) = (name(update), &self.statement, fix(&update.target, fixed_in, ending));
         let outcome = match self.truth {
             Some(false) => return Outcome::clear(format!("{name} is not exposed: {statement}")),
             Some(true) => {
@@ -47,8 +61,7 @@ impl Condition {
                 }
             }
         };
-        let outcome = self.missing.into_iter().fold(outcome, Outcome::missing);
-        self.notes.into_iter().fold(outcome, Outcome::note)
+        self.missing.into_iter().fold(outcome, Outcome::missing)
     }
 
     fn finding(&self, verdict: Verdict, message: String) -> Outcome {
@@ -87,11 +100,11 @@ fn name(update: &Update) -> String {
     }
 }
 
-fn fix(target: &Version, fixed_in: &[&str]) -> String {
+fn fix(target: &Version, fixed_in: &[&str], ending: fn(&Version) -> String) -> String {
     let mut releases = fixed_in.iter().filter_map(|release| Version::parse(release));
     let (major, minor) = target.minor();
     match releases.find(|release| release.minor() == (major, minor)) {
-        Some(release) => format!("Red Hat declares this risk fixed in {release}"),
+        Some(release) => ending(&release),
         None => format!("Red Hat's data names no {major}.{minor} release as the one that fixes this risk"),
     }
 }

@@ -31,6 +31,14 @@ pub fn ovn_network_type(input: &Input) -> Condition {
     Condition::setting(input, &POD_NETWORK, statements, "spec.networkType", |name| name.is("OVNKubernetes"))
 }
 
+/// [`serves_ovn_api`], also for data without definitions, such as an Insights archive. Another network
+/// type decides nothing, since the API may outlive a migration. Needs [`EGRESS_IP_DEFINITION`] and
+/// [`POD_NETWORK`].
+pub fn runs_ovn(input: &Input) -> Condition {
+    let (api, configured) = (serves_ovn_api(input), ovn_network_type(input));
+    if api.holds().is_none() && configured.holds() == Some(true) { configured } else { api }
+}
+
 /// `condition`, for a risk beyond 4.17. A cluster on OpenShift SDN must change its plugin before it
 /// gets there, so its objects do not show whether `claim` will be true. Needs [`POD_NETWORK`].
 pub fn unless_on_sdn(input: &Input, claim: &str, condition: Condition) -> Condition {

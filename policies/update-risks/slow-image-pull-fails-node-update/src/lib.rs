@@ -10,8 +10,9 @@ const POLICY: Policy = Policy {
     aliases: &["PodmanTermStorageCorruption", "OCPBUGS-631"],
     title: "On-premises nodes fail to update when an image pull is slow",
     severity: Severity::High,
-    explanation: "On bare metal, Nutanix, OpenStack, oVirt and vSphere, a node may fail to update if pulling \
-        the machine-config daemon's image takes longer than 20 seconds.",
+    explanation: "On bare metal, Nutanix, OpenStack, oVirt and vSphere, a node may fail to update if \
+        pulling the machine-config daemon's image takes longer than 20 seconds. Red Hat names no other \
+        platform, but the rule flags all.",
     remedy: "On these platforms, skip this release unless you are sure that nodes pull images quickly.",
     references: &[("OCPBUGS-631", "https://issues.redhat.com/browse/OCPBUGS-631")],
     updates: Updates::Edges(edges::EDGES),
