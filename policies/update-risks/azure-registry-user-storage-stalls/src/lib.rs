@@ -17,13 +17,13 @@ const POLICY: Policy = Policy {
     references: &[("IR-468", "https://issues.redhat.com/browse/IR-468")],
     platforms: &["Azure"],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[USER_STORAGE],
+    objects: &[USER_STORAGE, risk::CAPABILITIES],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
     risk::platform(input, POLICY.platforms)
-        .and(Condition::exists(input, &USER_STORAGE))
+        .and(risk::within_capability(input, "ImageRegistry", Condition::exists(input, &USER_STORAGE)))
         .judge(input, edges::FIXED_IN)
 }
 

@@ -13,12 +13,13 @@ const POLICY: Policy = Policy {
     remedy: "Update IPsec clusters only to a release with the fix.",
     references: &[("SDN-5422", "https://issues.redhat.com/browse/SDN-5422")],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[risk::EGRESS_IP_DEFINITION, risk::IPSEC_CONFIG],
+    objects: &[risk::IPSEC_CONFIG],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::serves_ovn_api(input).and(risk::ipsec(input)).judge(input, edges::FIXED_IN)
+    // Red Hat's rule also asks for OVN-Kubernetes, which this implies.
+    risk::ipsec(input).judge(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);

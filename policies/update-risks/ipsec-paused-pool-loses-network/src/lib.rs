@@ -16,15 +16,13 @@ const POLICY: Policy = Policy {
     remedy: "Do not keep a worker pool paused during this update, or choose a release with the fix.",
     references: &[("CORENET-5630", "https://issues.redhat.com/browse/CORENET-5630")],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[risk::EGRESS_IP_DEFINITION, risk::IPSEC_CONFIG, POOLS],
+    objects: &[risk::IPSEC_CONFIG, POOLS],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::serves_ovn_api(input)
-        .and(risk::ipsec(input))
-        .narrowed_by(input, has_paused_workers)
-        .judge(input, edges::FIXED_IN)
+    // Red Hat's rule also asks for OVN-Kubernetes, which this implies.
+    risk::ipsec(input).narrowed_by(input, has_paused_workers).judge(input, edges::FIXED_IN)
 }
 
 fn has_paused_workers(input: &Input) -> Condition {

@@ -20,7 +20,7 @@ const POLICY: Policy = Policy {
 };
 
 fn check(input: &Input) -> Outcome {
-    let is_third_party = risk::serves_ovn_api(input).negated();
+    let is_third_party = risk::runs_ovn(input).negated();
     risk::unless_on_sdn(input, "a third-party plugin will replace OpenShift SDN", is_third_party)
         .judge(input, edges::FIXED_IN)
 }

@@ -13,12 +13,12 @@ const POLICY: Policy = Policy {
     remedy: "Update such a cluster to a release with the fix to the OVN control plane's rollout.",
     references: &[("SDN-4196", "https://issues.redhat.com/browse/SDN-4196")],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[risk::EGRESS_IP_DEFINITION],
+    objects: &[risk::EGRESS_IP_DEFINITION, risk::POD_NETWORK],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::installed_by(input, (4, 10)).and(risk::serves_ovn_api(input)).judge(input, edges::FIXED_IN)
+    risk::installed_by(input, (4, 10)).and(risk::runs_ovn(input)).judge(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);

@@ -13,12 +13,12 @@ const POLICY: Policy = Policy {
     remedy: "If any workload uses multicast, update to a release with the fix.",
     references: &[("SDN-5055", "https://issues.redhat.com/browse/SDN-5055")],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[risk::EGRESS_IP_DEFINITION],
+    objects: &[risk::EGRESS_IP_DEFINITION, risk::POD_NETWORK],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::serves_ovn_api(input).judge(input, edges::FIXED_IN)
+    risk::runs_ovn(input).judge(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);

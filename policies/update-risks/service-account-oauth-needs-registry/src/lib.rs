@@ -1,7 +1,7 @@
 mod edges;
 
 use forewarn_sdk::prelude::*;
-use forewarn_sdk::risk::Condition;
+use forewarn_sdk::risk::{self, Condition};
 
 const REGISTRY: Need = kinds::DEPLOYMENT
     .namespace("openshift-image-registry")
@@ -19,17 +19,16 @@ const POLICY: Policy = Policy {
         update to a release with the fix.",
     references: &[("AUTH-517", "https://issues.redhat.com/browse/AUTH-517")],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[REGISTRY],
+    objects: &[REGISTRY, risk::CAPABILITIES],
     ..Policy::DEFAULT
 };
 
 fn check(input: &Input) -> Outcome {
-    Condition::any_field(input, &REGISTRY, "has replicas", "spec.replicas", |count| {
+    let is_running = Condition::any_field(input, &REGISTRY, "has replicas", "spec.replicas", |count| {
         count.integer() != Some(0)
     })
-    .otherwise("the integrated image registry is removed or has no replicas")
-    .negated()
-    .judge(input, edges::FIXED_IN)
+    .otherwise("the integrated image registry is removed or has no replicas");
+    risk::within_capability(input, "ImageRegistry", is_running).negated().judge(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);
