@@ -6,6 +6,10 @@ use forewarn_sdk::risk::{self, Condition};
 const CREDENTIALS: Need = Need::cluster("operator.openshift.io/v1", "CloudCredential", "cloudcredentials")
     .named("cluster")
     .fields(&["spec.credentialsMode"]);
+const LEGACY_CONFIG: Need = kinds::CONFIG_MAP
+    .namespace("openshift-cloud-credential-operator")
+    .named("cloud-credential-operator-config")
+    .fields(&["data.disabled"]);
 const ROOT_SECRET: Need = kinds::SECRET.namespace("kube-system").named("aws-creds");
 
 const POLICY: Policy = Policy {
@@ -20,7 +24,7 @@ const POLICY: Policy = Policy {
     references: &[("NE-1376", "https://issues.redhat.com/browse/NE-1376")],
     platforms: &["AWS"],
     updates: Updates::Edges(edges::EDGES),
-    objects: &[CREDENTIALS, ROOT_SECRET],
+    objects: &[CREDENTIALS, LEGACY_CONFIG, ROOT_SECRET],
     ..Policy::DEFAULT
 };
 
@@ -33,9 +37,18 @@ fn check(input: &Input) -> Outcome {
 
 fn may_mint(input: &Input) -> Condition {
     let statements = ["the credentials mode is Mint or the default", "credentials are not minted"];
-    Condition::setting(input, &CREDENTIALS, statements, "spec.credentialsMode", |mode| {
+    let mode = Condition::setting(input, &CREDENTIALS, statements, "spec.credentialsMode", |mode| {
         matches!(mode.text(), "" | "Mint")
-    })
+    });
+    // The legacy switch counts only while no mode is set.
+    if input.object(&CREDENTIALS).is_some_and(|config| !config.get("spec.credentialsMode").is_empty()) {
+        return mode;
+    }
+    let disabled =
+        Condition::any_field(input, &LEGACY_CONFIG, "disables the operator", "data.disabled", |flag| {
+            flag.is("true")
+        });
+    mode.and(disabled.negated())
 }
 
 export_policy!(POLICY, check);
