@@ -18,7 +18,14 @@ const POLICY: Policy = Policy {
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::aro(input).judge(input, edges::FIXED_IN)
+    let outcome = risk::aro(input).judge(input, edges::FIXED_IN);
+    if outcome.verdict() == Verdict::Clear && input.cluster.platform.as_deref() == Some("Azure") {
+        return outcome.note(
+            "Red Hat's rule flags only ARO, but it describes this for any Azure \
+             worker with accelerated networking",
+        );
+    }
+    outcome
 }
 
 export_policy!(POLICY, check);

@@ -18,7 +18,19 @@ const POLICY: Policy = Policy {
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::platform(input, POLICY.platforms).and(installed_before_the_fix(input)).judge(input, edges::FIXED_IN)
+    let exposed = risk::platform(input, POLICY.platforms).and(installed_before_the_fix(input));
+    let is_old = input
+        .cluster
+        .initial_version
+        .as_ref()
+        .is_some_and(|first| first.minor() <= (4, 12) && first.as_str().contains('-'));
+    let outcome = exposed.judge(input, edges::FIXED_IN);
+    if is_old && outcome.verdict() == Verdict::Clear {
+        return outcome.note(
+            "Red Hat's rule passes over pre-releases, but the cluster is as old as those it describes",
+        );
+    }
+    outcome
 }
 
 fn installed_before_the_fix(input: &Input) -> Condition {
