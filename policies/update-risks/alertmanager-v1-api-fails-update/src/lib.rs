@@ -31,7 +31,7 @@ const POLICY: Policy = Policy {
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::always().narrowed_by(input, asks_for_v1).judge(input, edges::FIXED_IN)
+    risk::always().narrowed_by(input, asks_for_v1).judge_lasting(input, edges::FIXED_IN)
 }
 
 fn asks_for_v1(input: &Input) -> Condition {

@@ -10,7 +10,8 @@ const POLICY: Policy = Policy {
     severity: Severity::Critical,
     explanation: "Nodes on AWS whose host names use a custom DNS domain become NotReady under the target. \
         Red Hat's rule flags every AWS cluster.",
-    remedy: "If the nodes' names use a custom domain, update to a release with the fix.",
+    remedy: "If the nodes' names use a custom domain, update to 4.14.16 or a later 4.14 release, and go on \
+        to 4.15 only from there.",
     references: &[("MCO-1031", "https://issues.redhat.com/browse/MCO-1031")],
     platforms: &["AWS"],
     updates: Updates::Edges(edges::EDGES),

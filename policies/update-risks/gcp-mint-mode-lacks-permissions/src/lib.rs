@@ -20,8 +20,8 @@ const POLICY: Policy = Policy {
     severity: Severity::High,
     explanation: "In mint mode, the cloud credential operator creates each component's credentials with the \
         root credential. Those of 4.15 can need permissions that it was never given.",
-    remedy: "Before updating, make sure that the root credential has the permissions that 4.15 needs, or \
-        choose a release with the fix.",
+    remedy: "Before updating, make sure that the root credential has the permissions that 4.15 needs, \
+        whichever target you choose. Releases of 4.14 guard against this from 4.14.14 on.",
     references: &[("CCO-522", "https://issues.redhat.com/browse/CCO-522")],
     platforms: &["GCP"],
     updates: Updates::Edges(edges::EDGES),
@@ -33,7 +33,7 @@ fn check(input: &Input) -> Outcome {
     risk::platform(input, POLICY.platforms)
         .and(mints(input))
         .and(is_manual(input).negated())
-        .judge(input, edges::FIXED_IN)
+        .judge_lasting(input, edges::FIXED_IN)
 }
 
 fn mints(input: &Input) -> Condition {

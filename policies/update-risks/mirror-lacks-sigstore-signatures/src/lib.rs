@@ -16,8 +16,8 @@ const POLICY: Policy = Policy {
     explanation: "The target requires the Sigstore signatures of `quay.io/openshift-release-dev/ocp-release` \
         on every mirror of that repository. A mirror that holds only the images no longer satisfies the \
         cluster. Any cluster with image mirrors is flagged, since objects do not show what a mirror holds.",
-    remedy: "Before updating, make sure that each mirror of the release repository also has its Sigstore \
-        signatures.",
+    remedy: "Before updating to any 4.21 release, make sure that each mirror of the release repository also \
+        has its Sigstore signatures.",
     references: &[("OCPNODE-4065", "https://issues.redhat.com/browse/OCPNODE-4065")],
     updates: Updates::Edges(edges::EDGES),
     objects: &[DIGEST_MIRRORS, SOURCE_POLICIES],
@@ -27,7 +27,7 @@ const POLICY: Policy = Policy {
 fn check(input: &Input) -> Outcome {
     Condition::exists(input, &DIGEST_MIRRORS)
         .or(Condition::exists(input, &SOURCE_POLICIES))
-        .judge(input, edges::FIXED_IN)
+        .judge_lasting(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);

@@ -22,7 +22,7 @@ const POLICY: Policy = Policy {
 fn check(input: &Input) -> Outcome {
     risk::operator(input, "installs the SR-IOV operator", &["sriov-network-operator"])
         .narrowed_by(input, is_older_build)
-        .judge(input, edges::FIXED_IN)
+        .judge_lasting(input, edges::FIXED_IN)
 }
 
 fn is_older_build(input: &Input) -> Condition {

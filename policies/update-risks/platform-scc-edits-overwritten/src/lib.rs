@@ -19,7 +19,7 @@ const POLICY: Policy = Policy {
 };
 
 fn check(input: &Input) -> Outcome {
-    risk::always().judge(input, edges::FIXED_IN)
+    risk::always().judge_lasting(input, edges::FIXED_IN)
 }
 
 export_policy!(POLICY, check);
