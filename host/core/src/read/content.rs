@@ -20,6 +20,8 @@ use crate::source::{Position, Source};
 
 /// How much of a file is looked at to tell what it is.
 const HEAD: usize = 256 << 10;
+/// The objects in such files are examples.
+const PROSE_AND_CODE: [&str; 7] = ["md", "adoc", "rst", "html", "sh", "py", "go"];
 
 impl Context {
     pub fn read_content(
@@ -97,6 +99,7 @@ impl Context {
             Format::NotData(_) => Ok(()),
             _ if is_expected => Err(member.error("it is neither JSON nor YAML")),
             Format::Log | Format::Yaml | Format::Text => {
+                self.lose_objects_in_text(member, window.pending(), batch);
                 let has_hits = self.read_log(member, LogOrigin::Unknown, window, batch)?;
                 batch.recognised += usize::from(has_hits || format == Format::Log);
                 Ok(())
@@ -114,6 +117,20 @@ impl Context {
                 false => error,
             }
         })
+    }
+
+    /// An object that stands among other text is not judged, so it must not pass unnoticed.
+    fn lose_objects_in_text(&self, member: &Member, head: &[u8], batch: &mut Batch) {
+        let only_quotes = !member.is_named && member.has_extension(&PROSE_AND_CODE);
+        let Some(line) = sniff::line_of_object(head).filter(|_| !only_quotes) else { return };
+        let kinds = self.needs.kinds.iter().enumerate();
+        let held: Vec<_> = kinds.filter(|(_, kind)| sniff::mentions_kind(head, &kind.kind)).collect();
+        if let Some((_, first)) = held.first() {
+            let why =
+                format!("the {} among this text is not judged; save it as a file of its own", first.kind);
+            let lost = held.iter().map(|(id, _)| Lost::Objects(*id, Scope::default()));
+            batch.lose(lost, member.error(why).at(line));
+        }
     }
 
     /// For content that cannot be streamed.

@@ -13,6 +13,7 @@ mod layout;
 mod log;
 mod objects;
 mod sniff;
+mod terminal;
 mod window;
 mod yaml;
 

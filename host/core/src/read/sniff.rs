@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::context::Member;
+use super::terminal::{blank_preamble, is_around_data, is_from_client};
 use super::window::Window;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +20,6 @@ pub(crate) enum Format {
 
 const DESCRIBE: &str = "this is the text of `oc describe`, not data; save `oc get ... -o yaml` instead";
 const TABLE: &str = "this is a table from `oc get`, not data; add `-o yaml` to the command";
-const CLIENTS: [&str; 7] = ["oc", "kubectl", "omc", "omg", "cat", "type", "Get-Content"];
 
 /// Also blanks what a terminal or a chat added around the data, keeping every line in its place.
 pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
@@ -28,11 +28,12 @@ pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
     if is_whole && !head.contains(&b'\n') {
         head.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
+    blank_preamble(head);
     let format = format_of(member, head);
     if matches!(format, Format::Json | Format::Yaml | Format::Ini) {
         let mut is_after_data = false;
         for line in head.split_mut(|byte| *byte == b'\n') {
-            if is_around_data(line) {
+            if is_around_data(line) || format != Format::Ini && is_from_client(line) {
                 let separates = format == Format::Yaml && is_after_data && !line.starts_with(b"#");
                 line.fill(b' ');
                 if separates && line.len() >= 3 {
@@ -73,33 +74,6 @@ fn format_of(member: &Member, head: &[u8]) -> Format {
         _ if member.has_extension(&["json"]) => Format::Json,
         _ => Format::Text,
     }
-}
-
-/// A shell prompt with its command, a client's warning, or a Markdown fence.
-fn is_around_data(line: &[u8]) -> bool {
-    if line.len() > 1024 || matches!(line.first(), None | Some(b' ' | b'\t' | b'{' | b'"' | b'-')) {
-        return false;
-    }
-    let line = String::from_utf8_lossy(line);
-    let is_command = |text: &str| {
-        text.trim_start()
-            .split_once(' ')
-            .is_some_and(|(program, _)| CLIENTS.contains(&program.trim_start_matches("./")))
-    };
-    let prompt_end = line
-        .find(['$', '#', '>', '%', '❯', '➜'])
-        .filter(|&end| !line[..end].contains(": ") && !line[..end].contains('='));
-    let is_prompt = prompt_end.is_some_and(|end| {
-        let rest = line[end..].trim_start_matches(|c: char| !c.is_whitespace() && !c.is_alphabetic());
-        is_command(rest)
-            || rest.trim().is_empty()
-                && (line[..end].contains('@') || line.starts_with(['$', '❯']) || line.starts_with("PS "))
-    });
-    is_prompt
-        || line.starts_with("oc ")
-        || line.starts_with("kubectl ")
-        || line.starts_with("```")
-        || line.starts_with("Warning: ")
 }
 
 /// Whether `text` starts like `shape`, in which `0` is any digit and `?` any byte.
@@ -163,12 +137,33 @@ pub(crate) fn has_data_markers(head: &[u8]) -> bool {
 
 /// Whether some `kind` key has this value, or a list of it. The empty string matches any value.
 pub(crate) fn mentions_kind(text: &[u8], kind: &str) -> bool {
-    memmem::find_iter(text, b"kind").any(|at| {
+    kinds_in(text).any(|word| kind.is_empty() || word == kind.as_bytes())
+}
+
+/// Whether it names kinds, and none of them is the one with this plural.
+pub(crate) fn names_only_other_kinds(text: &[u8], plural: &str) -> bool {
+    let mut kinds = kinds_in(text).filter(|word| word.first().is_some_and(u8::is_ascii_uppercase)).peekable();
+    let is_singular = |word: &[u8]| {
+        let stem = word.strip_suffix(b"y").unwrap_or(word);
+        plural.as_bytes().starts_with(&stem.to_ascii_lowercase()) && plural.len() <= stem.len() + "ies".len()
+    };
+    kinds.peek().is_some() && !kinds.any(is_singular)
+}
+
+fn kinds_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    memmem::find_iter(text, b"kind").map(|at| {
         let rest = &text[at + 4..];
         let value = &rest[rest.iter().take_while(|byte| b"\"': ".contains(byte)).count()..];
         let word = &value[..value.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()];
-        kind.is_empty() || word.strip_suffix(b"List").unwrap_or(word) == kind.as_bytes()
+        word.strip_suffix(b"List").unwrap_or(word)
     })
+}
+
+/// The line on which a whole object starts, in a text that is none.
+pub(crate) fn line_of_object(head: &[u8]) -> Option<u32> {
+    let starts = ["\napiVersion: ", "\n{\"apiVersion\"", "\n  \"apiVersion\"", "\n    \"apiVersion\""];
+    let first = starts.iter().filter_map(|start| memmem::find(head, start.as_bytes())).min()?;
+    Some(2 + memchr::memchr_iter(b'\n', &head[..first]).count() as u32)
 }
 
 pub(crate) fn is_template(head: &[u8]) -> bool {

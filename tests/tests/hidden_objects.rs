@@ -1,0 +1,48 @@
+//! No text around an object, and no path, hides it behind a pass.
+
+use forewarn_tests::samples::{ROOT_VOLUME, gzip, machine, machine_yaml, tar};
+use forewarn_tests::{Folder, Run};
+
+/// The folder also holds a sound Machine, which alone is `clear`.
+fn beside_a_sound_one(name: &str, content: impl AsRef<[u8]>) -> Run {
+    let folder = Folder::with([("in/sound.json", machine("sound", Some("nova")).to_string())]);
+    folder.write(&format!("in/{name}"), content);
+    folder.check(&["in", "--only", ROOT_VOLUME])
+}
+
+fn faulty() -> [String; 2] {
+    [machine_yaml("a"), format!("{:#}\n", machine("a", None))]
+}
+
+#[test]
+fn what_a_shell_or_a_client_printed_changes_nothing() {
+    let lines = [
+        "I0101 10:00:00.000000 123 request.go:665] Waited for 1.1s due to client-side throttling",
+        "[root@bastion ~]# sudo oc get machine -o yaml",
+        "KUBECONFIG=auth/kubeconfig oc -n openshift-machine-api get machine -o yaml",
+        "/usr/local/bin/oc get machine -o yaml",
+        "+ oc get machine -o yaml",
+        "Error from server (NotFound): machines.machine.openshift.io \"b\" not found",
+    ];
+    for (line, object) in lines.iter().flat_map(|line| faulty().map(|object| (line, object))) {
+        let text = format!("{line}\n{object}{line}\n");
+        let run = beside_a_sound_one("saved.txt", &text);
+        let expected = 1 + text.lines().position(|line| line.contains("rootVolume")).unwrap();
+        assert_eq!(run.result(ROOT_VOLUME)["findings"][0]["location"]["line"], expected, "{text}");
+        assert_eq!(run.stderr, "", "{text}");
+    }
+}
+
+#[test]
+fn an_object_among_other_text_is_named_and_spoils_a_pass() {
+    let logged = "2024-01-01T10:00:00Z saving the machine\n";
+    for object in faulty() {
+        for above in [logged.into(), "Dear support, here is what we have\n".repeat(6)] {
+            let run = beside_a_sound_one("case.txt", format!("{above}{object}"));
+            assert_eq!(run.verdict(ROOT_VOLUME), "unknown", "{above}{object}");
+            assert!(run.stderr.contains("in/case.txt:") && run.stderr.contains("Machine"), "{run:#?}");
+        }
+    }
+    let example = format!("{}{}", "A machine looks like this one\n".repeat(6), machine_yaml("a"));
+    assert_eq!(beside_a_sound_one("README.md", example).verdict(ROOT_VOLUME), "clear");
+}
