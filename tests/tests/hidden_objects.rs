@@ -46,3 +46,33 @@ fn an_object_among_other_text_is_named_and_spoils_a_pass() {
     let example = format!("{}{}", "A machine looks like this one\n".repeat(6), machine_yaml("a"));
     assert_eq!(beside_a_sound_one("README.md", example).verdict(ROOT_VOLUME), "clear");
 }
+
+#[test]
+fn a_manifest_is_read_in_folders_that_are_named_like_a_gathers() {
+    let paths = [
+        "namespaces/openshift-machine-api/machine.openshift.io/workers.yaml",
+        "namespaces/openshift-machine-api/core/workers.yaml",
+        "namespaces/apps/prod.example.com/workers/a.yaml",
+        "static-pods/a.yaml",
+    ];
+    for path in paths {
+        assert_eq!(beside_a_sound_one(path, machine_yaml("a")).verdict(ROOT_VOLUME), "at-risk", "{path}");
+        let archive = tar([(path, machine_yaml("a"))]);
+        assert_eq!(beside_a_sound_one("repository.tar", archive).verdict(ROOT_VOLUME), "at-risk", "{path}");
+    }
+}
+
+#[test]
+fn a_gather_is_read_below_a_folder_of_any_name() {
+    let path = "static-pods/must-gather.local.1/namespaces/openshift-machine-api/machine.openshift.io/machines/a.yaml";
+    assert_eq!(beside_a_sound_one(path, machine_yaml("a")).verdict(ROOT_VOLUME), "at-risk");
+}
+
+#[test]
+fn a_stored_insights_archive_is_read_only_when_it_is_named() {
+    let path = "insights-data/insights-1.tar.gz";
+    let archive =
+        gzip(tar([("config/machines/openshift-machine-api/a.json", machine("a", None).to_string())]));
+    assert_eq!(beside_a_sound_one(path, &archive).verdict(ROOT_VOLUME), "clear");
+    assert_eq!(Folder::with([(path, archive)]).check(&[path]).verdict(ROOT_VOLUME), "at-risk");
+}

@@ -16,10 +16,12 @@ use crate::limits::Limit;
 use crate::manifest::{self, Manifest};
 use crate::needs::Scope;
 use crate::snapshot::Lost;
-use crate::source::{Position, Source};
+use crate::source::{File, Position, Provenance, Source};
 
 /// How much of a file is looked at to tell what it is.
 const HEAD: usize = 256 << 10;
+/// How much is looked at to tell whether it is what its path says.
+const GLANCE: usize = 4 << 10;
 /// The objects in such files are examples.
 const PROSE_AND_CODE: [&str; 7] = ["md", "adoc", "rst", "html", "sh", "py", "go"];
 
@@ -31,6 +33,17 @@ impl Context {
         batch: &mut Batch,
     ) -> Result<(), ReadError> {
         let mut window = decode(content).map_err(|error| member.error(error))?;
+        if let Some(plural) = self.doubted_plural(member) {
+            window.fill(GLANCE).map_err(|error| member.error(error))?;
+            if sniff::names_only_other_kinds(window.pending(), plural) {
+                let file = File { name: member.file.name.clone(), provenance: Provenance::Loose };
+                let member = Member { file: file.into(), role: Role::Unknown, ..member.clone() };
+                return self.read_content(&member, &mut window, batch);
+            }
+            if !member.is_named && !self.needs.is_exhaustive {
+                return Ok(());
+            }
+        }
         window.fill(HEAD).map_err(|error| member.error(error))?;
         match &member.role {
             Role::Log(origin) => self.read_log(member, origin.clone(), &mut window, batch).map(drop),

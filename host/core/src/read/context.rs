@@ -147,11 +147,19 @@ impl Context {
     fn wants(&self, member: &Member) -> bool {
         match member.role {
             Role::Ignored => false,
+            Role::Resource(_) if self.doubted_plural(member).is_some() => true,
             Role::Resource(_) | Role::Log(_) | Role::ConfigMapKey { .. } => {
                 self.needs.is_exhaustive || !self.held_by(member).is_empty()
             }
             _ => true,
         }
+    }
+
+    /// What a path says that its file holds, where that is not needed and may not be so.
+    pub fn doubted_plural<'a>(&self, member: &'a Member) -> Option<&'a str> {
+        let Role::Resource(resource) = &member.role else { return None };
+        let is_needed = || self.needs.find_plural(&resource.group, &resource.plural).is_some();
+        (resource.may_be_misnamed && !is_needed()).then_some(&resource.plural)
     }
 
     /// The needed things that a file holds, as far as its path tells.

@@ -33,6 +33,8 @@ pub(crate) struct Resource {
     pub group: String,
     pub plural: String,
     pub scope: Scope,
+    /// Nothing else in its path is a collector's, so it may be a manifest in folders of the same names.
+    pub may_be_misnamed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,15 +59,15 @@ pub(crate) enum Age {
     Current,
 }
 
-/// Gather folders that hold neither API objects nor logs of a known source. The archives under
-/// `insights-data` are older views of the cluster, which would bring deleted objects back.
-const IGNORED_FOLDERS: [&str; 9] = [
-    ".git",
-    "__MACOSX",
+/// The archives under `insights-data` are older views of the cluster, which would bring deleted
+/// objects back.
+const IGNORED_FOLDERS: [&str; 3] = [".git", "__MACOSX", "insights-data"];
+
+/// Gather folders that hold neither API objects nor logs of a known source.
+const SIDE_FOLDERS: [&str; 6] = [
     "audit_logs",
     "etcd_info",
     "ingress_controllers",
-    "insights-data",
     "network_logs",
     "pod_network_connectivity_check",
     "static-pods",
@@ -101,10 +103,11 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
     let parts: Vec<&str> =
         without_compression(name).split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
     let Some((file, folders)) = parts.split_last() else { return (Provenance::Loose, Role::Unknown) };
-    if folders.iter().any(|folder| IGNORED_FOLDERS.contains(folder))
-        || IGNORED_FILES.contains(file)
-        || file.starts_with("._")
-    {
+    // An archive in an ignored folder is opened only if the user names it.
+    let is_archive = |part: &&str| [".tar", ".tgz", ".zip"].iter().any(|suffix| part.contains(suffix));
+    let own_folders = folders.rsplit(is_archive).next().unwrap_or_default();
+    let lies_in = |names: &[&str]| own_folders.iter().any(|folder| names.contains(folder));
+    if lies_in(&IGNORED_FOLDERS) || IGNORED_FILES.contains(file) || file.starts_with("._") {
         return (Provenance::Loose, Role::Ignored);
     }
     // The user's own folders may carry any name, so a layout is matched from the file upwards.
@@ -114,7 +117,7 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
     if let Some(role) = in_gather(&parts) {
         return (Provenance::Gather, role);
     }
-    let stem = |name: &str| {
+    let stem = |name: &str| -> String {
         [".yml", ".yaml", ".json"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name).into()
     };
     let role = match parts[..] {
@@ -127,12 +130,23 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
         [.., "group_vars", group, _] => Role::Variables(Owner::Group(group.into())),
         [.., "host_vars", host] => Role::Variables(Owner::Host(stem(host))),
         [.., "host_vars", host, _] => Role::Variables(Owner::Host(host.into())),
+        _ if lies_in(&SIDE_FOLDERS) && (is_surely_collected(folders) || stem(file) == *file) => Role::Ignored,
         _ => Role::Unknown,
     };
     (Provenance::Loose, role)
 }
 
+/// Whether one of these folders has a name that `oc` makes up.
+fn is_surely_collected(folders: &[&str]) -> bool {
+    let marks = ["must-gather.local.", "inspect.local.", "-sha256-"];
+    folders.iter().any(|folder| marks.iter().any(|mark| folder.contains(mark)))
+}
+
 fn in_gather(parts: &[&str]) -> Option<Role> {
+    let resource = |namespace, group, plural, name| {
+        let resource = Resource::at(namespace, group, plural, name)?;
+        Some(Role::Resource(Resource { may_be_misnamed: !is_surely_collected(parts), ..resource }))
+    };
     let log = |namespace: &str, pod: &str, container: Option<&str>, age: Age| {
         Role::Log(LogOrigin::Container {
             namespace: namespace.into(),
@@ -174,22 +188,21 @@ fn stem(file: &str) -> Option<&str> {
     file.strip_suffix(".yaml").or_else(|| file.strip_suffix(".json"))
 }
 
-fn resource(namespace: Option<&str>, group: &str, plural: &str, name: Option<&str>) -> Option<Role> {
-    // A repository of manifests may also have a folder called `namespaces`.
-    let is_group = group.contains('.')
-        || ["apps", "autoscaling", "batch", "core", "extensions", "policy"].contains(&group);
-    let is_plural = plural.ends_with('s')
-        && plural.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    (is_group && is_plural).then(|| {
-        Role::Resource(Resource {
+impl Resource {
+    fn at(namespace: Option<&str>, group: &str, plural: &str, name: Option<&str>) -> Option<Self> {
+        // A repository of manifests may also have a folder called `namespaces`.
+        let is_group = group.contains('.')
+            || ["apps", "autoscaling", "batch", "core", "extensions", "policy"].contains(&group);
+        let is_plural = plural.ends_with('s')
+            && plural.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+        (is_group && is_plural).then(|| Self {
             group: if group == "core" { "" } else { group }.into(),
             plural: plural.into(),
             scope: Scope { namespace: namespace.map(Into::into), name: name.map(Into::into) },
+            may_be_misnamed: true,
         })
-    })
-}
+    }
 
-impl Resource {
     /// The name of the custom resource definition that this file holds.
     pub fn definition(&self) -> Option<&String> {
         self.scope.name.as_ref().filter(|_| self.plural == "customresourcedefinitions")
