@@ -138,8 +138,9 @@ nodes
 openshift_cloudprovider_kind=azure
 openshift_cloudprovider_azure_client_secret=Zq7xclient
 openshift_master_htpasswd_users={'admin': 'Zq7xhtpasswd'}
+openshift_master_session_auth_secrets=['Zq7xsession']
 [nodes]
-app1 ansible_ssh_pass=a'b Zq7xssh' ansible_password=a\\ Zq7xescaped openshift_kubelet_name_override=app1.corp.example ansible_become_password='two Zq7xbecome' openshift_http_proxy=http://me:Zq7xproxy@proxy.example
+app1 rhsub_ak=Zq7xactivation ansible_ssh_pass=a'b Zq7xssh' ansible_password=a\\ Zq7xescaped openshift_kubelet_name_override=app1.corp.example ansible_become_password='two Zq7xbecome' openshift_http_proxy=http://me:Zq7xproxy@proxy.example
 ";
     let yaml = "OSEv3:
   vars: {oreg_auth_password: Zq7xregistry, openshift_cloudprovider_kind: azure}
@@ -161,7 +162,7 @@ app1 ansible_ssh_pass=a'b Zq7xssh' ansible_password=a\\ Zq7xescaped openshift_ku
 
 #[test]
 fn a_log_line_that_matches() {
-    let line = "I0304 09:12:40.118204 1 azure_vmss.go:1502] token=Zq7xbefore via http://me:Zq7xproxy@p Authorization: Basic Zq7xbasic EnsureHostsInPool skips node w \
+    let line = "I0304 09:12:40.118204 1 azure_vmss.go:1502] token=Zq7xbefore ?sig=Zq7xsas --client-secret Zq7xflag via http://me:Zq7xproxy@p Authorization: Basic Zq7xbasic EnsureHostsInPool skips node w \
                 because VMAS nodes couldn't be added to basic LB with VMSS backends Bearer Zq7xbearer123456\n";
     raises_and_keeps_secret("controller.log", line, &[]);
 }

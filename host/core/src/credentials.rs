@@ -19,14 +19,16 @@ const LONGEST_PLAIN: usize = 1024;
 
 /// Every credential has one of these in or before it.
 static CLUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let clues =
-        ["pass", "pw", "secret", "token", "key", "auth", "://", "data:", "bearer ", "sha256~", "\\u00"];
+    let clues = [
+        "pass", "pw", "secret", "token", "key", "auth", "://", "data:", "bearer ", "sha256~", "\\u00", "_ak",
+        "sig=",
+    ];
     AhoCorasick::builder().ascii_case_insensitive(true).build(clues).expect("the clues are few and short")
 });
 
 /// Whether a field or variable of this name holds a credential.
 pub fn is_sensitive_name(name: &str) -> bool {
-    const ENDINGS: [&str; 11] = [
+    const ENDINGS: [&str; 12] = [
         "secret",
         // The annotation in which OpenShift repeats a service account's token.
         "tokensecret.value",
@@ -36,6 +38,7 @@ pub fn is_sensitive_name(name: &str) -> bool {
         "accountkey",
         "privatekey",
         "apikey",
+        "activationkey",
         "keydata",
         "auths",
         "authorization",
@@ -49,6 +52,8 @@ pub fn is_sensitive_name(name: &str) -> bool {
     ["password", "passwd", "passphrase"].iter().any(|word| name.contains(word))
         || ENDINGS.iter().any(|ending| joined.ends_with(ending))
         || ["pass", "pw", "pwd", "auth"].contains(&last_word)
+        // Ansible's lists hold values, where a Kubernetes `imagePullSecrets` holds names.
+        || ["_secrets", "_tokens", "_ak"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// `text` with each credential replaced by [`REDACTED`].
@@ -129,6 +134,8 @@ fn find(text: &[u8]) -> Vec<Range<usize>> {
             b"bearer " | b"sha256~" => {
                 (Some(word(|byte| !is_delimiter(byte))).filter(|token| token.len() >= 12), clue.end())
             }
+            // Azure's shared access signature, in a URL.
+            b"sig=" => (Some(word(|byte| !is_delimiter(byte) && byte != b'&')), clue.end()),
             b"\\u00" if escaped_letter(&text[clue.start()..]).is_none() => (None, clue.end()),
             _ => {
                 let (place, name) = name_around(text, clue.start());
@@ -193,6 +200,10 @@ fn private_key(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn named_value(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
     let mut separator = scan(text, name.end, |byte| b"\"'\\ \t".contains(&byte));
     if !matches!(text.get(separator), Some(b':' | b'=')) {
+        if text[name.clone()].starts_with(b"--") && text.get(name.end) == Some(&b' ') {
+            let value = name.end + 1;
+            return (text.get(value)? != &b'-').then(|| value..end_of_shell_word(text, value));
+        }
         // A container's environment has `name: PASSWORD`, then `value: ...`.
         let key = scan(text, separator, |byte| is_delimiter(byte) || byte == b',');
         separator = scan(text, key + text[key..].strip_prefix(b"value").map(|_| 5)?, is_delimiter);
