@@ -186,3 +186,14 @@ fn a_release_images_tag_names_its_version() {
         assert_eq!(update("4.13.20", tag).json()["cluster"]["targetVersion"], "4.14.3");
     }
 }
+
+#[test]
+fn the_way_into_the_next_major_is_judged_through_the_minors_before_it() {
+    let run = update("4.13.20", "5.0.0");
+    let stops = &run.json()["cluster"]["assumedStops"];
+    assert!(
+        stops[0].as_str().unwrap().starts_with("4.14.") && stops.as_array().unwrap().len() >= 9,
+        "{stops}"
+    );
+    assert_eq!(run.json()["updateAdvice"]["targetKnown"], false);
+}

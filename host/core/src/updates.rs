@@ -77,12 +77,8 @@ impl Route {
                 });
             }
         }
-        let Minor(major, last) = target.value.minor;
-        let first = source
-            .as_ref()
-            .filter(|source| source.minor.0 == major)
-            .map_or(last, |source| source.minor.1 + 1);
-        for minor in (first..last).map(|minor| Minor(major, minor)) {
+        let between = source.as_ref().map(|source| minors_between(source.minor, target.value.minor));
+        for minor in between.unwrap_or_default() {
             let stop = minor.releases().last().cloned().unwrap_or(minor.into());
             let (source, source_is_assumed) = (source.replace(stop.clone()), !route.stops.is_empty());
             route.stops.push(Hop { source, source_is_assumed, target: stop, state });
@@ -119,6 +115,14 @@ impl Route {
     pub fn ends_in_bare_minor(&self) -> bool {
         self.target.as_ref().is_some_and(|(target, _)| target.value.is_bare_minor())
     }
+}
+
+/// The way into the next major leads through every minor that the catalog knows of this one.
+fn minors_between(source: Minor, target: Minor) -> Vec<Minor> {
+    let later = (source.1 + 1..).map(|minor| Minor(source.0, minor));
+    let is_on_the_way =
+        |minor: &Minor| *minor < target && (source.0 == target.0 || !minor.releases().is_empty());
+    later.take_while(is_on_the_way).collect()
 }
 
 pub(crate) fn releases_after(
