@@ -197,3 +197,24 @@ fn the_way_into_the_next_major_is_judged_through_the_minors_before_it() {
     );
     assert_eq!(run.json()["updateAdvice"]["targetKnown"], false);
 }
+
+#[test]
+fn a_blocker_of_the_whole_minor_leaves_the_release_to_take_afterwards() {
+    let gates = json!({
+        "apiVersion": "v1", "kind": "ConfigMap", "data": {"ack-4.13-kube-1.27-api-removals-in-4.14": "Read this."},
+        "metadata": {"name": "admin-gates", "namespace": "openshift-config-managed", "uid": "1"},
+    });
+    let acks = json!({
+        "apiVersion": "v1", "kind": "ConfigMap",
+        "metadata": {"name": "admin-acks", "namespace": "openshift-config", "uid": "2"},
+    });
+    let version = cluster_version(&[("Completed", "4.13.20"), ("Completed", "4.8.11")]);
+    let folder = Folder::with([("all.json", json!([gates, acks, version]).to_string())]);
+    let flags = ["--platform=Azure", "--target-version=4.14.3", "--only=admin-ack-missing", "--only", RISK];
+    let advice = &folder.check(&[&["all.json"], &flags[..]].concat()).json()["updateAdvice"];
+    assert_eq!(
+        (&advice["lowestReleaseWithoutRisks"], &advice["raisedForNewest"]),
+        (&json!(null), &json!(["admin-ack-missing"]))
+    );
+    assert!(advice["summary"].as_str().unwrap().contains("dealt with, 4.14.10 is the lowest"), "{advice:#}");
+}

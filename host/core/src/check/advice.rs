@@ -19,11 +19,7 @@ pub(super) fn advise(
 ) -> Option<UpdateAdvice> {
     let route = &situation.route;
     let (target, ending) = (&route.target.as_ref()?.0.value, route.endings.first()?);
-    let risks = checker
-        .policies
-        .iter()
-        .filter(|policy| matches!(policy.description.scope.updates, Updates::Edges(_)))
-        .count();
+    let risks = checker.policies.iter().filter(|policy| is_update_risk(policy)).count();
     if risks == 0 || route.is_install {
         return None;
     }
@@ -37,26 +33,40 @@ pub(super) fn advise(
         summary: String::new(),
     };
     let mut search = Search { checker, snapshot, situation, engine, conditions: BTreeMap::new() };
-    for (index, release) in candidates.iter().enumerate().filter(|_| advice.target_known) {
-        let hops: Vec<Hop> = route
-            .stops
-            .iter()
-            .cloned()
-            .chain([Hop { target: (*release).clone(), ..ending.clone() }])
-            .collect();
-        let (raised, unknown) = search.risks(&hops, index + 1 == candidates.len());
-        advice.raised_for_newest = raised;
-        if advice.raised_for_newest.is_empty() {
+    let known = if advice.target_known { &candidates[..] } else { &[] };
+    let lowest = search.lowest(known, ending, &[]);
+    advice.summary = match lowest {
+        Ok((release, unknown)) => {
+            let summary = recommendation(release, &unknown, target, risks);
             (advice.lowest_release_without_risks, advice.unknown_there) =
                 (Some(release.to_string()), unknown);
-            break;
+            summary
         }
-    }
-    advice.summary = summary(&advice, target, candidates.last().copied(), risks);
+        Err(raised) => {
+            advice.raised_for_newest = raised;
+            let mut summary = no_recommendation(&advice, target, candidates.last().copied());
+            // What stands in the way of a whole minor is dealt with on the cluster, and the risks still differ.
+            let blockers = &advice.raised_for_newest;
+            let is_risk = |id: &String| checker.policies.iter().any(|it| it.id() == id && is_update_risk(it));
+            if !blockers.iter().any(is_risk)
+                && let Ok((release, unknown)) = search.lowest(known, ending, blockers)
+            {
+                summary += &format!(
+                    " Once that is dealt with, {}",
+                    recommendation(release, &unknown, target, risks)
+                );
+            }
+            summary
+        }
+    };
     if advice.target_known {
         advice.summary.extend(caveats(target, route.judged().next().and_then(|hop| hop.source.as_ref())));
     }
     Some(advice)
+}
+
+fn is_update_risk(policy: &Policy) -> bool {
+    matches!(policy.description.scope.updates, Updates::Edges(_))
 }
 
 /// The releases that may be advised, lowest first.
@@ -80,28 +90,39 @@ fn caveats(target: &Version, source: Option<&Version>) -> impl Iterator<Item = S
     of_target.into_iter().chain(of_source)
 }
 
-fn summary(advice: &UpdateAdvice, target: &Version, newest: Option<&Version>, risks: usize) -> String {
+fn checked(risks: usize) -> String {
     let count = if risks == 1 { String::new() } else { format!("{risks} ") };
-    let checked = format!("the {count}update risks checked (catalog of {})", advice.catalog_date);
+    format!("the {count}update risks checked (catalog of {})", catalog_date())
+}
+
+/// Such as `4.16 release at or above 4.16.20`.
+fn candidate_for(target: &Version) -> String {
     let from = if target.is_bare_minor() { String::new() } else { format!(" at or above {target}") };
-    match (&advice.lowest_release_without_risks, newest) {
-        (Some(release), _) => {
-            let unknown = match &advice.unknown_there[..] {
-                [] => String::new(),
-                ids => format!(" Still unknown there: {}.", ids.join(", ")),
-            };
-            format!(
-                "{release} is the lowest {} release{from} for which none of {checked} is raised.{unknown} \
-                 Whether the update graph offers that update is not checked.",
-                target.minor
-            )
-        }
-        (None, Some(newest)) if advice.target_known => format!(
-            "Every {} release{from} raises at least one of {checked}. Raised for the newest, {newest}: {}.",
-            target.minor,
+    format!("{} release{from}", target.minor)
+}
+
+fn recommendation(release: &Version, unknown: &[String], target: &Version, risks: usize) -> String {
+    let unknown = match unknown {
+        [] => String::new(),
+        ids => format!(" Still unknown there: {}.", ids.join(", ")),
+    };
+    format!(
+        "{release} is the lowest {} for which none of {} is raised.{unknown} \
+         Whether the update graph offers that update is not checked.",
+        candidate_for(target),
+        checked(risks)
+    )
+}
+
+fn no_recommendation(advice: &UpdateAdvice, target: &Version, newest: Option<&Version>) -> String {
+    match newest {
+        Some(newest) if advice.target_known => format!(
+            "Every {} raises at least one issue (catalog of {}). Raised for the newest, {newest}: {}.",
+            candidate_for(target),
+            advice.catalog_date,
             advice.raised_for_newest.join(", ")
         ),
-        (None, None) if target.is_in_catalog() => format!(
+        None if target.is_in_catalog() => format!(
             "The catalog of {} has no {} release newer than the cluster's, so forewarn cannot know the risks of one.",
             advice.catalog_date, target.minor
         ),
@@ -122,11 +143,32 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// The first of `releases` for which no policy but those set `aside` is raised, with the undecided
+    /// ones. The error has those that are raised for the last.
+    fn lowest<'r>(
+        &mut self,
+        releases: &[&'r Version],
+        ending: &Hop,
+        aside: &[String],
+    ) -> Result<(&'r Version, Vec<String>), Vec<String>> {
+        let mut last_raised = Vec::new();
+        for (index, &release) in releases.iter().enumerate() {
+            let ending = Hop { target: release.clone(), ..ending.clone() };
+            let hops: Vec<Hop> = self.situation.route.stops.iter().cloned().chain([ending]).collect();
+            match self.risks(&hops, aside, index + 1 == releases.len()) {
+                (raised, unknown) if raised.is_empty() => return Ok((release, unknown)),
+                (raised, _) => last_raised = raised,
+            }
+        }
+        Err(last_raised)
+    }
+
     /// The policies that are raised for these hops, and those that are undecided. Unless
     /// `wants_all`, it stops at the first that is raised.
-    fn risks(&mut self, hops: &[Hop], wants_all: bool) -> (Vec<String>, Vec<String>) {
+    fn risks(&mut self, hops: &[Hop], aside: &[String], wants_all: bool) -> (Vec<String>, Vec<String>) {
         let (mut raised, mut unknown) = (Vec::new(), Vec::new());
-        let mut policies: Vec<_> = self.checker.policies.iter().collect();
+        let mut policies: Vec<_> =
+            self.checker.policies.iter().filter(|it| !aside.iter().any(|id| id == it.id())).collect();
         // The answers of policies with edges are remembered, so they are the cheap ones.
         policies.sort_by_key(|policy| policy.description.scope.updates == Updates::Considered);
         for policy in policies {
