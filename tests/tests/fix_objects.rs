@@ -122,6 +122,12 @@ fn standard_input_and_compressed_files_get_commands() {
 }
 
 #[test]
+fn a_command_never_depends_on_the_current_project() {
+    let folder = Folder::with([("c.yaml", applied().replace("  namespace: openshift-config\n", ""))]);
+    expect(&fix(&folder, &[&["c.yaml"], &VM_TYPE]), 1, "cloud-provider-config -n openshift-config -o json");
+}
+
+#[test]
 fn a_copy_of_an_applied_object_is_written_but_the_command_remains() {
     let folder = Folder::with([("c.yaml", applied())]);
     expect(&fix(&folder, &[&["c.yaml"], &VM_TYPE]), 1, "--write also makes this change in c.yaml");

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use forewarn_core::credentials::REDACTED;
 use forewarn_core::inventory::{HOST_KIND, INVENTORY_KIND};
-use forewarn_core::object::INSTALL_CONFIG_KIND;
+use forewarn_core::needs::group_of;
+use forewarn_core::object::{INSTALL_CONFIG_KIND, Object};
 use forewarn_core::report::{Change, Edit, Finding, Fix, PolicyResult};
 use forewarn_core::{Report, Snapshot, Verdict};
 
@@ -164,7 +165,22 @@ impl Planner<'_> {
         let object = self.workspace.snapshot.object_at(&first.object, &first.location);
         let edits: Vec<FieldEdit<'_>> =
             edits.iter().map(|(edit, new)| (&edit.path[..], edit.embedded_after, *new)).collect();
-        command::commands(object.ok_or_else(|| Refusal::new("the object is not in the input"))?, &edits)
+        let object = object.ok_or_else(|| Refusal::new("the object is not in the input"))?;
+        command::commands(object, self.namespace_of(object)?, &edits)
+    }
+
+    /// Without one, `oc` would act on whatever project is current.
+    fn namespace_of<'s>(&'s self, object: &'s Object) -> Result<Option<&'s str>, Refusal> {
+        let needs = self.workspace.snapshot.needs();
+        let kind = needs.find_kind(group_of(&object.api_version), &object.kind).map(|id| &needs.kinds[id]);
+        let Some(kind) = kind.filter(|kind| kind.namespaced && object.namespace.is_none()) else {
+            return Ok(object.namespace.as_deref());
+        };
+        let scopes = kind.scopes.iter().filter(|scope| scope.admits(None, Some(&object.name)));
+        match scopes.map(|scope| scope.namespace.as_deref()).collect::<Vec<_>>()[..] {
+            [Some(namespace)] => Ok(Some(namespace)),
+            _ => Err(Refusal::new("the object does not name its namespace")),
+        }
     }
 
     fn edit_files(&mut self, pending: &mut Pending, edits: &[(&Edit, NewValue<'_>)]) -> Result<(), Refusal> {

@@ -18,8 +18,12 @@ pub type FieldEdit<'a> = (&'a [String], Option<usize>, NewValue<'a>);
 /// A value that must still be there for an edit to be right.
 type Guard = (Vec<String>, Value);
 
-pub fn commands(object: &Object, edits: &[FieldEdit<'_>]) -> Result<Vec<String>, Refusal> {
-    let (target, mut body) = (target(object)?, object.body().to_value());
+pub fn commands(
+    object: &Object,
+    namespace: Option<&str>,
+    edits: &[FieldEdit<'_>],
+) -> Result<Vec<String>, Refusal> {
+    let (target, mut body) = (target(object, namespace)?, object.body().to_value());
     let (embedded, plain): (Vec<_>, Vec<_>) = edits.iter().copied().partition(|edit| edit.1.is_some());
     let mut commands = Vec::new();
     if !embedded.is_empty() {
@@ -36,7 +40,7 @@ pub fn commands(object: &Object, edits: &[FieldEdit<'_>]) -> Result<Vec<String>,
     Ok(commands)
 }
 
-fn target(object: &Object) -> Result<String, Refusal> {
+fn target(object: &Object, namespace: Option<&str>) -> Result<String, Refusal> {
     if object.name.is_empty() {
         return Err(Refusal::new("the object has no name"));
     }
@@ -45,7 +49,7 @@ fn target(object: &Object) -> Result<String, Refusal> {
         "" => quote(&format!("{kind}/{}", object.name))?,
         group => quote(&format!("{kind}.{group}/{}", object.name))?,
     };
-    match &object.namespace {
+    match namespace {
         Some(namespace) => Ok(format!("{resource} -n {}", quote(namespace)?)),
         None => Ok(resource),
     }
