@@ -12,7 +12,10 @@ pub type Hit = wit::LogHit;
 pub struct Logs(wit::LogSet);
 
 impl Logs {
-    pub(crate) fn new(set: wit::LogSet) -> Self {
+    pub(crate) fn new(mut set: wit::LogSet) -> Self {
+        for hit in &mut set.hits {
+            hit.after.iter_mut().chain([&mut hit.text]).for_each(remove_colours);
+        }
         Self(set)
     }
 
@@ -29,6 +32,14 @@ impl Logs {
     /// The last hit whose line contains every one of `phrases`.
     pub fn last_with(&self, phrases: &[&str]) -> Option<&Hit> {
         self.iter().rfind(|hit| phrases.iter().all(|phrase| hit.text.contains(phrase)))
+    }
+}
+
+/// A log copied from a terminal has escape sequences, which would stick to the words beside them.
+fn remove_colours(line: &mut String) {
+    while let Some(start) = line.rfind("\u{1b}[") {
+        let end = line[start..].find(|c: char| c.is_ascii_alphabetic());
+        line.replace_range(start..end.map_or(line.len(), |end| start + end + 1), "");
     }
 }
 
