@@ -8,6 +8,13 @@ use crate::survey::Survey;
 use crate::{LOGINS, NO_SUCH_VM, OVERRIDE, PLAYBOOK, PROVIDER, REFUSAL, REMOVED, whole_inventory};
 
 impl Survey {
+    /// The provider may be set where Ansible alone looks, as in `group_vars` or on its command line.
+    pub fn fills_in_provider(&self, inventory: &Inventory) -> bool {
+        self.provider_is_on
+            && inventory.has_group_variables
+            && providers(inventory).all(|kind| kind.templated)
+    }
+
     pub fn inventory(&mut self, input: &Input, inventory: &Inventory) {
         let groups = ["nodes", "new_nodes", "masters", "new_masters"];
         let has_own_override = |host: &Host| name_override(host).is_some_and(|name| name.group.is_none());
@@ -19,9 +26,10 @@ impl Survey {
         for name in hosts.clone().filter_map(name_override) {
             *uses.entry(&name.value).or_default() += 1;
         }
+        let is_on_for_all = self.fills_in_provider(inventory);
         for host in hosts {
             let finding = match (host.variable(PROVIDER), name_override(host)) {
-                (Some(kind), name) if kind.value == "azure" => {
+                (kind, name) if is_on_for_all || kind.is_some_and(|kind| kind.value == "azure") => {
                     self.host(input, host, name.is_some_and(|name| uses[name.value.as_str()] > 1))
                 }
                 (kind, _) if kind.map_or(inventory.has_group_variables, |kind| !kind.templated) => {
@@ -134,6 +142,10 @@ impl Survey {
             )
         }
     }
+}
+
+pub fn providers(inventory: &Inventory) -> impl Iterator<Item = &Variable> {
+    inventory.hosts.iter().filter_map(|host| host.variable(PROVIDER)).chain(inventory.variable(PROVIDER))
 }
 
 fn name_override(host: &Host) -> Option<&Variable> {

@@ -1,4 +1,5 @@
 mod hosts;
+mod journal;
 mod survey;
 
 use forewarn_sdk::prelude::*;
@@ -73,25 +74,26 @@ fn check(input: &Input) -> Outcome {
         input.setting("ansibleVersion").as_str().map(|name| name.trim_start_matches("openshift-ansible-"));
     let installer = package.and_then(|name| Version::parse(name.split('-').next()?));
     let release = installer.as_ref().map(Version::minor).or(version);
-    let mut survey = Survey { installer, release, ..Survey::default() };
+    let (journal, nodes) = (input.logs(&JOURNAL), input.objects(&NODES));
+    let provider_is_on = journal.iter().any(|hit| azure::vm_not_found(hit).is_some())
+        || nodes.iter().any(|node| azure::vm_of(node).is_some());
+    let mut survey = Survey { installer, release, provider_is_on, ..Survey::default() };
     let is_old = release.is_some_and(|minor| minor < (3, 10));
 
     let lacks_provider = |inventory: &Inventory| {
-        let mut providers = inventory
-            .hosts
-            .iter()
-            .filter_map(|host| host.variable(PROVIDER))
-            .chain(inventory.variable(PROVIDER));
-        inventory.has_group_variables && providers.all(|kind| kind.value != "azure" && !kind.templated)
+        inventory.has_group_variables
+            && !survey.fills_in_provider(inventory)
+            && hosts::providers(inventory).all(|kind| kind.value != "azure" && !kind.templated)
     };
-    if !input.inventories.is_empty() && input.inventories.iter().all(lacks_provider) {
+    let inventories: Vec<_> = input.inventories.iter().filter(|it| !lacks_provider(it)).collect();
+    if !provider_is_on && !input.inventories.is_empty() && inventories.is_empty() {
         return Outcome::not_applicable("the inventory does not turn on the Azure cloud provider");
     }
     if !is_old {
-        survey.journal(input.logs(&JOURNAL));
-        survey.nodes(input.objects(&NODES));
+        survey.nodes(nodes);
+        survey.journal(journal);
     }
-    for inventory in input.inventories.iter().filter(|inventory| !lacks_provider(inventory)) {
+    for inventory in inventories {
         survey.inventory(input, inventory);
     }
     if is_old && survey.findings.is_empty() {

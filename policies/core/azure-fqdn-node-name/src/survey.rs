@@ -1,16 +1,18 @@
-//! What the running system shows: the journal, the Nodes and the installer's output.
+//! What the running system shows in its Nodes and in the installer's output.
 
 use std::collections::BTreeSet;
 
 use forewarn_sdk::prelude::*;
 
-use crate::{NO_SUCH_VM, OVERRIDE, OWN_NAME, PLAYBOOK, REFUSAL, REMOVAL, REMOVED};
+use crate::{OVERRIDE, PLAYBOOK, REFUSAL, REMOVAL, REMOVED};
 
 /// What the data has shown so far.
 #[derive(Default)]
 pub struct Survey {
     pub installer: Option<Version>,
     pub release: Option<(u32, u32)>,
+    /// A journal or a Node shows the Azure cloud provider at work.
+    pub provider_is_on: bool,
     /// Dotted node names under which a journal shows the failure.
     pub failed: BTreeSet<String>,
     /// The names and addresses of the Nodes that are named like their VM.
@@ -23,48 +25,23 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn journal(&mut self, journal: &Logs) {
-        let named = |hit: &Hit| {
-            let wrapped =
-                || hit.after.first().filter(|_| hit.text.contains(OWN_NAME))?.split_whitespace().next();
-            hit.word_after(OWN_NAME).or_else(wrapped).map(str::to_ascii_lowercase)
-        };
-        let own_names: BTreeSet<_> = journal.iter().filter_map(named).collect();
-        let mut seen = BTreeSet::new();
-        for hit in journal.iter() {
-            let Some(name) = azure::vm_not_found(hit).map(|name| name.to_ascii_lowercase()) else { continue };
-            if !name.contains('.') || !(own_names.is_empty() || own_names.contains(&name)) {
-                self.pass =
-                    Some("the VM that was not found is no node with a dotted name, so the cause is another");
-            } else if seen.insert(name.clone()) {
-                // Without the kubelet's own word, the journal's prefix tells whose name it is.
-                let mut prefix = hit.text.split(' ').take(5);
-                let finding =
-                    if own_names.contains(&name) || prefix.any(|word| word.eq_ignore_ascii_case(&name)) {
-                        self.failed.insert(name.clone());
-                        Finding::affected(hit, format!("a node is named {name}: {NO_SUCH_VM}"))
-                    } else {
-                        self.doubt("the journal does not show the node's name", journal.missing());
-                        Finding::possible(
-                            hit,
-                            format!("Azure has no VM named {name}, which may be a node's name"),
-                        )
-                    };
-                self.findings.push(finding.key(name));
-            }
-        }
-    }
-
     pub fn nodes(&mut self, nodes: &Objects) {
+        let is_named_like_vm =
+            |node: &Object| azure::vm_of(node).is_some_and(|vm| vm.eq_ignore_ascii_case(node.name()));
+        if nodes.iter().any(|node| azure::vm_of(node).is_some()) {
+            self.pass = Some(match nodes.iter().all(is_named_like_vm) {
+                true => "each Node supplied is registered under the name of its VM",
+                false => "no Node supplied has a dotted name that differs from its VM's",
+            });
+        }
         for node in nodes.iter() {
             match azure::vm_of(node) {
-                Some(vm) if vm.eq_ignore_ascii_case(node.name()) => {
+                Some(vm) if is_named_like_vm(node) => {
                     let addresses =
                         node.get("status.addresses").items().map(|entry| entry.key("address").text());
                     for name in addresses.chain([vm]) {
                         self.registered.insert(name.to_ascii_lowercase());
                     }
-                    self.pass = Some("each Node supplied is registered under the name of its VM");
                 }
                 Some(vm) if node.name().contains('.') => {
                     let message =
@@ -73,8 +50,16 @@ impl Survey {
                         Finding::affected(node, message).evidence(&node.get("spec.providerID"), "its VM"),
                     );
                 }
-                Some(_) => self.pass = Some("no Node supplied has a dotted name that differs from its VM's"),
-                None => {}
+                None if node.name().contains('.') => {
+                    let vm = Missing::new(
+                        "the name of the VM behind each Node that has a dotted name",
+                        "az vm list -o table",
+                    );
+                    self.doubt("a Node has a dotted name, and no providerID that names its VM", vm);
+                    let message = format!("{node} has a dotted name, and no providerID that names its VM");
+                    self.findings.extend(self.provider_is_on.then(|| Finding::possible(node, message)));
+                }
+                _ => {}
             }
         }
     }
