@@ -32,13 +32,24 @@ pub const CONTROLLER_LOG: LogNeed = LogNeed::container(
 
 /// The document in a narrowed [`USER_CONFIG`]. `None` also when the cluster reads another ConfigMap.
 pub fn user_config<'a>(input: &'a Input, need: &Need) -> Option<Field<'a>> {
-    let referenced = |path, default| {
-        let written = input.object(&CONFIG_REFERENCE).map(|infrastructure| infrastructure.get(path).text());
-        written.filter(|text| !text.is_empty()).unwrap_or(default)
-    };
-    let in_use = referenced("spec.cloudConfig.name", USER_CONFIG_NAME) == USER_CONFIG_NAME;
-    let config_map = input.object(need).filter(|_| in_use)?;
-    Some(config_map.get("data").key(referenced("spec.cloudConfig.key", "config")))
+    let config_map = input.object(need).filter(|_| other_user_config(input).is_none())?;
+    Some(config_map.get("data").key(referenced(input, "spec.cloudConfig.key").unwrap_or("config")))
+}
+
+/// The ConfigMap that the cluster reads in place of [`USER_CONFIG`]. A need's name is fixed, so to read
+/// this one a policy would have to ask for every ConfigMap in its namespace.
+pub fn other_user_config(input: &Input) -> Option<&str> {
+    referenced(input, "spec.cloudConfig.name").filter(|name| *name != USER_CONFIG_NAME)
+}
+
+fn referenced<'a>(input: &'a Input, path: &'a str) -> Option<&'a str> {
+    Some(input.object(&CONFIG_REFERENCE)?.get(path).text()).filter(|text| !text.is_empty())
+}
+
+/// For a need that declares `cloud`, which every real config names. A config with none of the declared
+/// settings was cut off or blanked, or is a stub, so its defaults prove nothing.
+pub fn is_readable(config: &Field) -> bool {
+    config.is_map() && !config.is_empty()
 }
 
 /// The document in a narrowed [`EFFECTIVE_CONFIG`].

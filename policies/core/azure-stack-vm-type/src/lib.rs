@@ -56,38 +56,34 @@ fn check(input: &Input) -> Outcome {
     }
     let (user, effective) = (azure::user_config(input, &USER), azure::effective_config(input, &EFFECTIVE));
     let unreadable = [(&user, &USER), (&effective, &EFFECTIVE)].into_iter().find_map(|(config, need)| {
-        let config_map = config.as_ref().filter(|config| !is_readable(config))?.object();
+        let config_map = config.as_ref().filter(|config| !azure::is_readable(config))?.object();
         let reason = format!("{config_map} holds no readable Azure cloud config");
         Some(Outcome::unknown(reason, input.objects(need).missing()))
     });
-    let judged = judge(input, user.filter(is_readable), effective.filter(is_readable));
+    let judged = judge(input, user.filter(azure::is_readable), effective.filter(azure::is_readable));
     let outcome = unreadable.filter(|_| judged.verdict() < Verdict::AtRisk).unwrap_or(judged);
+    let outcome = match azure::other_user_config(input).filter(|_| outcome.verdict() == Verdict::Clear) {
+        Some(name) => {
+            outcome.note(format!("the ConfigMap {name} is not read, so an edit to it shows only once synced"))
+        }
+        None => outcome,
+    };
     match (cloud, outcome.verdict()) {
         (None, Verdict::Unknown) => outcome.missing(Missing::platform()),
         _ => outcome,
     }
 }
 
-/// The installer always names the cloud. A config with none of the declared settings was blanked or is
-/// a stub, so its default load balancer proves nothing.
-fn is_readable(config: &Field) -> bool {
-    config.is_map() && !config.is_empty()
-}
-
 fn judge(input: &Input, user: Option<Field>, effective: Option<Field>) -> Outcome {
     let cluster = &input.cluster;
     let skip = input.logs(&SKIPS).last_with(&["EnsureHostsInPool skips node"]);
     let Some(config) = effective.as_ref().or(user.as_ref()) else {
-        let outcome = match skip {
-            Some(skip) => {
-                Finding::affected(skip, format!("the cloud controller logs that {LEFT_OUT}")).into()
-            }
-            None => Outcome::unknown("no cloud config was supplied", input.objects(&EFFECTIVE).missing()),
-        };
-        return outcome.mentions(input.objects(&USER));
+        return without_config(input, skip);
     };
     let (actual, sku) = (config.key_in_any_case("vmType"), config.key_in_any_case("loadBalancerSku"));
     let wanted = user.as_ref().map_or(actual.clone(), |user| user.key_in_any_case("vmType"));
+    let wanted_sku = user.as_ref().map_or(sku.clone(), |user| user.key_in_any_case("loadBalancerSku"));
+    let is_standard = |sku: &Field| sku.is_empty() || sku.is_in_any_case("standard");
     let is_vmss = |vm_type: &Field| vm_type.is_in_any_case("vmss");
     let is_risky = |vm_type: &Field| vm_type.is_empty() || is_vmss(vm_type);
 
@@ -127,7 +123,17 @@ fn judge(input: &Input, user: Option<Field>, effective: Option<Field>) -> Outcom
             _ => Outcome::clear("vmType is standard"),
         };
     }
-    if sku.is_empty() || sku.is_in_any_case("standard") {
+    if (is_standard(&sku) || !is_risky(&actual)) && is_risky(&wanted) && !is_standard(&wanted_sku) {
+        let pending = |verdict: Verdict, effect: &str| {
+            raise(verdict.min(Verdict::AtRisk), &format!("once the next sync applies this copy, {effect}"))
+                .evidence(&wanted_sku, "the load balancer after the sync")
+        };
+        return match is_vmss(&wanted) {
+            true => pending(Verdict::AtRisk, LEFT_OUT).into(),
+            false => judge_default(cluster, config.object().is_applied(), &pending),
+        };
+    }
+    if is_standard(&sku) {
         return Outcome::clear("the load balancer is a standard one, which takes any VM");
     }
     if is_vmss(&actual) || is_vmss(&wanted) {
@@ -137,11 +143,33 @@ fn judge(input: &Input, user: Option<Field>, effective: Option<Field>) -> Outcom
         return Outcome::clear("vmType is set, and not to vmss");
     }
     match now {
+        Some(false) if wanted_sku.is_in_any_case("standard") => {
+            Outcome::clear("the user's copy asks for a standard load balancer, which takes any VM")
+        }
         _ if wanted.is_empty() => judge_default(cluster, config.object().is_applied(), &raise),
         Some(true) => raise(Verdict::Affected, &format!("{LEFT_OUT} until the user's copy is synced")).into(),
         Some(false) => Outcome::clear("the user's copy sets vmType to standard"),
         None => Outcome::unknown("the effective copy does not have vmType yet", Missing::version()),
     }
+}
+
+fn without_config(input: &Input, skip: Option<&Hit>) -> Outcome {
+    let other = azure::other_user_config(input);
+    let effective = input.objects(&EFFECTIVE).missing();
+    let outcome = match (skip, other) {
+        (Some(skip), _) => {
+            Finding::affected(skip, format!("the cloud controller logs that {LEFT_OUT}")).into()
+        }
+        (None, Some(name)) => Outcome::unknown(
+            format!(
+                "the cloud config is in the ConfigMap {name}, but this check reads only \
+                 cloud-provider-config and the effective copy"
+            ),
+            effective,
+        ),
+        (None, None) => Outcome::unknown("no cloud config was supplied", effective),
+    };
+    if other.is_some() { outcome } else { outcome.mentions(input.objects(&USER)) }
 }
 
 /// `vmType` is unset, so the release decides.
@@ -173,18 +201,25 @@ fn judge_default(cluster: &Cluster, applied: bool, raise: &dyn Fn(Verdict, &str)
     };
     let is_fixed = |build: &&Version| !predates(build) && assumes_scale_sets(build) == Some(false);
     if let Some(fixed) = [Some(build), target].into_iter().flatten().find(is_fixed) {
-        return Outcome::clear(format!("{fixed} takes an unset vmType for standard"));
+        return match running {
+            Some(running) if running != fixed => sound_route(),
+            _ => Outcome::clear(format!("{fixed} takes an unset vmType for standard")),
+        };
     }
     // From 4.12, the update to 4.14.10 comes as two hops. The first must not raise what the second avoids.
     if let (Some(running), Some(target)) = (running, target)
         && running.minor() < target.minor()
         && predates(target)
     {
-        return Outcome::clear(format!("{target} takes an unset vmType for standard"))
-            .note("set vmType to standard before any update to 4.14.0 to 4.14.9");
+        return sound_route().note("set vmType to standard before any update to 4.14.0 to 4.14.9");
     }
     let distant = if build.minor() < (4, 13) { ", which is still some way off" } else { "" };
     at_risk(&format!("after an update to 4.14.0 to 4.14.9{distant}")).into()
+}
+
+/// Names no release: the target of one hop may be a stop that the host assumed.
+fn sound_route() -> Outcome {
+    Outcome::clear("each release that this update leads to takes an unset vmType for standard")
 }
 
 export_policy!(POLICY, check);
