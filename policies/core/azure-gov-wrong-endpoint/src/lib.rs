@@ -119,10 +119,16 @@ fn check(input: &Input) -> Outcome {
         _ if now.is_none() => {
             Outcome::unknown("only some early builds of 4.19 have the fault", Missing::version())
         }
-        _ if config.is_some_and(|config| config.is_map()) => {
-            Outcome::clear("this build is sound, and its cloud config does not name the public cloud")
-        }
-        _ => sound_build(),
+        _ => match config {
+            Some(config) if azure::is_readable(&config) => {
+                Outcome::clear("this build is sound, and its cloud config does not name the public cloud")
+            }
+            Some(config) => Outcome::unknown(
+                format!("this build is sound, but {} holds no readable Azure cloud config", config.object()),
+                input.objects(&CONFIG).missing(),
+            ),
+            None => sound_build(),
+        },
     }
 }
 
