@@ -1,7 +1,12 @@
+mod allow_list;
+
+use allow_list::{AllowList, covers, repository};
 use forewarn_sdk::prelude::*;
 
 const ALLOWED: &str = "spec.registrySources.allowedRegistries";
 const INSECURE: &str = "spec.registrySources.insecureRegistries";
+const QUAY: &str = "quay.io";
+const RED_HAT: &str = "registry.redhat.io";
 const RELEASES: &str = "quay.io/openshift-release-dev";
 const IMAGE: Need = Need::cluster("config.openshift.io/v1", "Image", "images")
     .named("cluster")
@@ -38,47 +43,29 @@ fn check(input: &Input) -> Outcome {
         return Outcome::clear("there is no registry allow list").requires(input.objects(&IMAGE));
     };
     let list = image.get(ALLOWED);
-    let allowed: Vec<&str> = list.items().map(|entry| entry.text()).collect();
-    // An entry for only some repositories of a needed place is taken as a deliberate choice.
-    let is_listed = |place: &str| allowed.iter().any(|entry| covers(entry, place) || covers(place, entry));
-
-    // A release needs both its own image and those of its components, which lie in another repository.
-    let suffices = |place: &str| match place {
-        RELEASES => {
-            let parts = || allowed.iter().filter_map(|entry| entry.strip_prefix(RELEASES));
-            allowed.iter().any(|entry| covers(entry, RELEASES))
-                || parts().any(|part| part.ends_with("-art-dev"))
-                    && parts().any(|part| part.starts_with("/ocp-release"))
-        }
-        _ => is_listed(place),
-    };
-
+    let allowed = AllowList::new(&list);
+    let release = input.object(&RELEASE).map(|it| repository(it.get("status.desired.image").text()));
+    let release = release.filter(|place| !place.is_empty());
     let is_okd = input.cluster.version.as_ref().is_some_and(|version| version.as_str().contains("okd"));
-    let needed: &[&str] = if is_okd { &["quay.io"] } else { &[RELEASES, "registry.redhat.io"] };
-    let mut omitted: Vec<&str> = needed.iter().copied().filter(|place| !suffices(place)).collect();
-    // A disconnected cluster often names its release after the mirror.
-    let release = input.object(&RELEASE).and_then(|it| it.get("status.desired.image").text().split_once('@'));
-    omitted.extend(
-        release.map(|(place, _)| place).filter(|place| !covers(RELEASES, place) && !is_listed(place)),
-    );
 
-    let finding = (!omitted.is_empty()).then(|| {
-        let places = omitted.join(" and ");
-        let fix = Fix::needs_review(
-            format!("allow {places}"),
-            "the new policy rolls out to every node, which may drain it",
-        );
-        Finding::at_risk(&list, format!("the allow list omits {places}, so the next pull from there fails"))
-            .key(&places)
-            .fix(fix.set(&list, [allowed.as_slice(), &omitted].concat()))
-    });
-    if let Some(finding) = finding {
-        return finding.into();
+    let needed = match is_okd {
+        true => vec![(QUAY, allowed.has_some_of(QUAY))],
+        false => vec![(RELEASES, has_releases(&allowed)), (RED_HAT, allowed.has_some_of(RED_HAT))],
+    };
+    let mut omitted: Vec<_> =
+        needed.into_iter().filter(|(_, is_met)| !is_met).map(|(place, _)| place).collect();
+    // A disconnected cluster often names its release after the mirror.
+    omitted.extend(release.filter(|place| !covers(RELEASES, place) && !allowed.has_some_of(place)));
+    if !omitted.is_empty() {
+        return omissions(&list, &allowed, &omitted);
+    }
+    if is_okd && let Some(doubt) = okd_doubt(&list, &allowed, release) {
+        return if release.is_some() { doubt } else { doubt.mentions(input.objects(&RELEASE)) };
     }
 
     // The list is matched against an image's name, so these matter only where a name points at them.
     let mut others = image.get(INSECURE).items().chain(mirrors(input));
-    match others.find(|place| !is_listed(place.text())) {
+    match others.find(|place| !allowed.has_some_of(place.text())) {
         Some(place) => {
             let message = format!("the allow list omits {place}, so any image named after it is refused");
             let users =
@@ -89,18 +76,46 @@ fn check(input: &Input) -> Outcome {
     }
 }
 
+/// A release needs both its own image and those of its components, which lie in another repository.
+fn has_releases(allowed: &AllowList) -> bool {
+    let parts = || allowed.0.iter().filter_map(|entry| entry.strip_prefix(RELEASES));
+    allowed.has_all_of(RELEASES)
+        || parts().any(|part| part.ends_with("-art-dev"))
+            && parts().any(|part| part.starts_with("/ocp-release"))
+}
+
+/// One finding for each place, so that a request which repairs some of them introduces nothing.
+fn omissions(list: &Field, allowed: &AllowList, omitted: &[&str]) -> Outcome {
+    let message = |places: &str| format!("the allow list omits {places}, so the next pull from there fails");
+    let places = omitted.join(" and ");
+    let fix = Fix::needs_review(
+        format!("allow {places}"),
+        "the new policy rolls out to every node, which may drain it",
+    );
+    // Two edits of one list would conflict, so the first finding's fix serves all.
+    let mut fix = Some(fix.set(list, [allowed.0.as_slice(), omitted].concat()));
+    let findings = omitted.iter().map(|place| {
+        // In a key, a slash would start a stage.
+        Finding::at_risk(list, message(place)).key(place.replace('/', " ")).fix(fix.take())
+    });
+    Outcome::from_findings(findings, "").because(message(&places))
+}
+
+/// OKD has no fixed place on quay.io. A release there has its components in the same organisation.
+fn okd_doubt(list: &Field, allowed: &AllowList, release: Option<&str>) -> Option<Outcome> {
+    let organisation = release.filter(|place| covers(QUAY, place)).and_then(|place| place.rsplit_once('/'));
+    if allowed.has_all_of(organisation.map_or(QUAY, |(organisation, _)| organisation)) {
+        return None;
+    }
+    let message = "the allow list has only a part of quay.io, which may not hold this OKD release's images";
+    let images = Missing::new("the names of the release's images", "oc adm release info --pullspecs");
+    Some(Outcome::from(Finding::possible(list, message)).missing(images))
+}
+
 fn mirrors(input: &Input) -> impl Iterator<Item = Field<'_>> {
     let old = input.objects(&CONTENT_SOURCES).iter().map(|it| it.get("spec.repositoryDigestMirrors"));
     let new = input.objects(&DIGEST_MIRRORS).iter().map(|it| it.get("spec.imageDigestMirrors"));
     old.chain(new).flat_map(|rules| rules.items()).flat_map(|rule| rule.get("mirrors").items())
-}
-
-/// Whether `scope`, which is a registry, a repository or `*.DOMAIN`, includes `place`.
-fn covers(scope: &str, place: &str) -> bool {
-    match scope.strip_prefix('*') {
-        Some(domain) => place.split('/').next().is_some_and(|host| host.ends_with(domain)),
-        None => place.strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
-    }
 }
 
 export_policy!(POLICY, check);
