@@ -77,6 +77,9 @@ fn in_provider_spec<'a>(spec: &Field<'a>) -> Option<Fault<'a>> {
     let event = match (object.kind(), object.get("status.phase").text()) {
         ("Machine", "Running") => "its record needs correcting, and a machine made from it fails",
         ("Machine", _) => "its creation fails",
+        ("ControlPlaneMachineSet", _) if !object.get("spec.state").is("Active") => {
+            "once it is active, the next machine's creation fails"
+        }
         _ => "the next machine's creation fails",
     };
     Some(Fault { pool: None, gaps: gaps.collect(), event, stored: false })

@@ -38,13 +38,23 @@ pub fn judge(input: &Input, fault: &Fault, refusals: &[Refusal]) -> Option<Findi
     )
     .label("the root volume has no zone")
     .evidence(zone, "so this one is sent to Cinder")
-    .key(fault.pool.clone().unwrap_or_default())
+    .key(fault.pool.as_deref().unwrap_or_else(|| stage(object)))
     .fix((!fault.stored).then(|| name_zone(input, fault)));
     if let Some((_, place)) = refused {
         finding = finding.evidence(place, "Cinder's answer");
     }
     let wakes = dormant && input.cluster.target().is_some_and(|target| !legacy(target));
     Some(if wakes { finding.for_update() } else { finding })
+}
+
+/// A control plane set creates machines only once it is active, and unasked only when it also rolls.
+fn stage(object: &Object) -> &'static str {
+    match object.kind() {
+        "ControlPlaneMachineSet" if !machines::is_active(object) => "template",
+        "ControlPlaneMachineSet" if object.get("spec.strategy.type").is("OnDelete") => "template/active",
+        "ControlPlaneMachineSet" => "template/active/rolling",
+        _ => "",
+    }
 }
 
 fn name_zone(input: &Input, fault: &Fault) -> Fix {

@@ -24,7 +24,12 @@ const MACHINES: Need = kinds::MACHINE
     .judged_alone();
 const SETS: Need = kinds::MACHINE_SET.fields(zone_fields!(MachineSet)).gated().judged_alone();
 const CONTROL_PLANE: Need = kinds::CONTROL_PLANE_MACHINE_SET
-    .fields(zone_fields!(ControlPlaneMachineSet, machines::FAILURE_DOMAINS, "spec.state"))
+    .fields(zone_fields!(
+        ControlPlaneMachineSet,
+        machines::FAILURE_DOMAINS,
+        "spec.state",
+        "spec.strategy.type"
+    ))
     .gated()
     .judged_alone();
 const EVENTS: Need = kinds::EVENT.namespace("openshift-machine-api").fields(&["message"]);
