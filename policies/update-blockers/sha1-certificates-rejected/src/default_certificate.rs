@@ -10,7 +10,7 @@ pub fn flagged(controller: &Object, update: &MinorUpdate) -> Option<Finding> {
 }
 
 /// A certificate on which the operator's silence proves nothing.
-pub fn unchecked(controller: &Object, still_flags: bool, skips_chain: bool) -> Option<Finding> {
+pub fn unchecked(controller: &Object, still_flags: bool) -> Option<Finding> {
     let doubt = |place: &Field, why: &str| {
         Some(Finding::possible(place, format!("{controller} may have a SHA-1 default certificate: {why}")))
     };
@@ -21,8 +21,7 @@ pub fn unchecked(controller: &Object, still_flags: bool, skips_chain: bool) -> O
         }
         None => doubt(&own_certificate(controller)?, "the operator has not reported on it"),
         _ if !still_flags => doubt(&own_certificate(controller)?, "the operator of 4.16 does not look"),
-        _ if skips_chain => doubt(&own_certificate(controller)?, "this release may skip its intermediates"),
-        _ => None,
+        _ => doubt(&own_certificate(controller)?, "not every release of 4.15 checks its intermediates"),
     }
 }
 

@@ -74,8 +74,8 @@ fn check(input: &Input) -> Outcome {
         controllers.iter().filter_map(|controller| default_certificate::flagged(controller, &update)),
     );
 
-    let is_from = |release| version.and_then(|version| version.at_least(release)) == Some(true);
-    if findings.is_empty() && !is_from("4.15.18") {
+    let has_flags = version.and_then(|version| version.at_least("4.15.18")) == Some(true);
+    if findings.is_empty() && !has_flags {
         let missing = Missing::new(
             "data from the cluster at 4.15.18 or later",
             "update to 4.15.18 or a later 4.15 release, then run `oc adm must-gather`",
@@ -85,10 +85,7 @@ fn check(input: &Input) -> Outcome {
     // The operator of 4.16 keeps neither the gate nor its flag on a default certificate.
     let still_flags = input.cluster.newest_running().is_some_and(|version| version.minor() < (4, 16));
     let outcome = if findings.is_empty() {
-        // These releases, and 4.15.60 below, are inferred from the days on which the changes merged.
-        let skips_chain = is_from("4.15.37") && !is_from("4.15.57");
-        let doubts =
-            controllers.iter().filter_map(|it| default_certificate::unchecked(it, still_flags, skips_chain));
+        let doubts = controllers.iter().filter_map(|it| default_certificate::unchecked(it, still_flags));
         default_certificate::ask_if_unknown(Outcome::from_findings(
             doubts,
             "the cluster flags no SHA-1 certificate",
@@ -97,9 +94,9 @@ fn check(input: &Input) -> Outcome {
         update.outcome(findings, "")
     };
     let mut outcome = outcome.requires(controllers);
-    if version.is_some() && !is_from("4.15.60") {
-        outcome =
-            outcome.note("this release may not flag a Route whose SHA-1 certificate is an intermediate");
+    if outcome.verdict() < Verdict::AtRisk {
+        outcome = outcome
+            .note("not every release of 4.15 flags a Route whose SHA-1 certificate is an intermediate");
     }
     if still_flags && gate.is_some_and(|gate| !gate.exists()) { outcome } else { outcome.requires(routes) }
 }
