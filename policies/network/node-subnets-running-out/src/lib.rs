@@ -14,10 +14,16 @@ const POLICY: Policy = Policy {
         the IPv4 subnets are taken.",
     remedy: "Remove nodes that you do not need, and keep autoscaling below the limit. More nodes need a larger \
         cluster network: see whether your release can widen the range in place, or else build a new cluster.",
-    references: &[(
-        "Red Hat's runbook",
-        "https://github.com/openshift/runbooks/blob/82bd2d9d3789/alerts/cluster-network-operator/V4SubnetAllocationThresholdExceeded.md",
-    )],
+    references: &[
+        (
+            "Red Hat's runbook",
+            "https://github.com/openshift/runbooks/blob/82bd2d9d3789/alerts/cluster-network-operator/V4SubnetAllocationThresholdExceeded.md",
+        ),
+        (
+            "OpenShift SDN's subnet allocator",
+            "https://github.com/openshift/sdn/blob/f78571dbe4a0/pkg/network/master/subnet_allocator.go",
+        ),
+    ],
     first_minor: Some("4.1"),
     objects: &[NETWORK, NODES],
     ..Policy::DEFAULT
