@@ -46,7 +46,11 @@ fn check(input: &Input) -> Outcome {
             .requires(input.objects(&MASTER))
             .requires(input.objects(&WORKER));
     }
-    let outcome = Outcome::clear("runc is still a pool's default; it is deprecated, but works");
+    // A ContainerRuntimeConfig that was not supplied may have moved the pool to crun.
+    let state = if pools.is_complete() && runtimes.is_complete() { "is still" } else { "may still be" };
+    let outcome = Outcome::clear(format!(
+        "only a failure is ruled out: runc {state} a pool's default, and works although deprecated"
+    ));
     notes.into_iter().fold(outcome, Outcome::note).mentions(pools).mentions(runtimes)
 }
 
