@@ -96,6 +96,15 @@ pub fn machine_set(name: &str, volume_zone: Option<&str>) -> Value {
     })
 }
 
+pub fn allow_list(registries: &[&str]) -> Value {
+    json!({
+        "apiVersion": "config.openshift.io/v1",
+        "kind": "Image",
+        "metadata": {"name": "cluster", "uid": "1"},
+        "spec": {"registrySources": {"allowedRegistries": registries}},
+    })
+}
+
 /// The request that sets ClusterVersion's `spec.desiredUpdate`.
 pub fn ask_for(old: &Value, desired: Value) -> Value {
     update(old, &with(old, "/spec/desiredUpdate", desired))

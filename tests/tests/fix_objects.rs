@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
+use forewarn_tests::requests::allow_list;
 use forewarn_tests::{Folder, Run, command, repository};
 
 const VM_TYPE: [&str; 4] = ["--only", "azure-stack-vm-type", "--cluster-version", "4.14.1"];
@@ -125,6 +126,14 @@ fn standard_input_and_compressed_files_get_commands() {
 fn a_command_never_depends_on_the_current_project() {
     let folder = Folder::with([("c.yaml", applied().replace("  namespace: openshift-config\n", ""))]);
     expect(&fix(&folder, &[&["c.yaml"], &VM_TYPE]), 1, "cloud-provider-config -n openshift-config -o json");
+}
+
+#[test]
+fn a_fix_that_two_findings_share_is_made_once() {
+    let folder = Folder::with([("image.json", allow_list(&["registry.corp.example"]).to_string())]);
+    let run = fix(&folder, &[&["image.json", "--only", "allowed-registries-omit-platform"]]);
+    expect(&run, 1, "the fix above also removes this");
+    expect(&run, 1, "# Fixes: 1 to apply with oc.\n");
 }
 
 #[test]

@@ -96,6 +96,38 @@ fn activating_a_broken_set_counts_where_its_verdict_stays_the_same() {
 }
 
 #[test]
+fn activating_an_openstack_set_without_a_volume_zone_counts() {
+    let set = |state| {
+        let template = "/spec/template/machines_v1beta1_machine_openshift_io/spec";
+        with(&control_plane_set(state, None), template, machine("m", None)["spec"].clone())
+    };
+    let server = enforcing(&openstack());
+    assert_denied(server.review(&update(&set("Inactive"), &set("Active"))), ROOT_VOLUME);
+    assert_silent(server.review(&update(&set("Active"), &set("Inactive"))));
+}
+
+#[test]
+fn a_partial_repair_passes_and_its_reversal_does_not() {
+    let (worse, better) = (allow_list(&["corp.example"]), allow_list(&["corp.example", "quay.io"]));
+    let server = enforcing(&openstack());
+    assert_silent(server.review(&update(&worse, &better)));
+    assert_denied(server.review(&update(&better, &worse)), "allowed-registries-omit-platform");
+}
+
+#[test]
+fn a_fault_counts_before_the_derived_copy_has_it() {
+    let basic = cloud_config(None);
+    let config = basic["data"]["config"].as_str().unwrap().replace("basic", "standard");
+    let standard = with(&basic, "/data/config", &*config);
+    let derived =
+        json!({"name": "cloud-conf", "namespace": "openshift-cloud-controller-manager", "uid": "2"});
+    let derived = with(&with(&basic, "/metadata", derived), "/data", json!({"cloud.conf": config}));
+    let version = samples::cluster_version(&[("Completed", "4.14.3")]);
+    let server = enforcing(&samples::list([infrastructure("Azure"), version, standard.clone(), derived]));
+    assert_denied(server.review(&update(&standard, &basic)), VM_TYPE);
+}
+
+#[test]
 fn a_repair_passes_while_the_derived_copy_lags() {
     let unset = cloud_config(None);
     let derived =

@@ -44,6 +44,8 @@ pub enum Action {
         commands: Vec<String>,
         remarks: Vec<String>,
     },
+    /// The step before it has the same fix.
+    Repeated,
     /// It waits for a setting.
     Ask,
     /// The finding is only a possible match.
@@ -57,7 +59,7 @@ pub enum Action {
 impl<'a> Plan<'a> {
     pub fn new(report: &'a Report, workspace: &Workspace<'_>) -> Self {
         let mut planner = Planner { workspace, opened: BTreeMap::new() };
-        let mut steps = Vec::new();
+        let mut steps: Vec<Step<'a>> = Vec::new();
         for result in &report.results {
             let earlier = steps.len();
             for finding in &result.findings {
@@ -67,6 +69,9 @@ impl<'a> Plan<'a> {
                     None => Action::Manual,
                     Some(fix) if fix.edits.is_empty() => Action::Manual,
                     Some(_) if !finding.verdict.is_raised() => Action::Uncertain,
+                    Some(fix) if steps[earlier..].last().is_some_and(|last| last.makes(fix)) => {
+                        Action::Repeated
+                    }
                     Some(fix) => planner.action(fix).unwrap_or_else(Action::Refused),
                 };
                 steps.push(Step { result, finding: Some(finding), action });
@@ -88,7 +93,7 @@ impl<'a> Plan<'a> {
         let is_open = |step: &Step<'_>| match &step.action {
             Action::Ready { commands, .. } => !is_written || !commands.is_empty(),
             Action::Ask | Action::Refused(_) | Action::Manual => step.verdict().is_raised(),
-            Action::Uncertain | Action::Waived => false,
+            Action::Repeated | Action::Uncertain | Action::Waived => false,
         };
         self.report.exit_code(None).max(self.steps.iter().any(is_open).into())
     }
@@ -97,6 +102,12 @@ impl<'a> Plan<'a> {
 impl Step<'_> {
     pub fn verdict(&self) -> Verdict {
         self.finding.map_or(self.result.verdict, |finding| finding.verdict)
+    }
+
+    fn makes(&self, fix: &Fix) -> bool {
+        let own = self.finding.and_then(|finding| finding.fix.as_ref());
+        matches!(self.action, Action::Ready { .. } | Action::Repeated)
+            && own.is_some_and(|own| own.edits == fix.edits)
     }
 }
 

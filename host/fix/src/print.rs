@@ -88,6 +88,9 @@ fn describe_manual(steps: &[&Step<'_>]) -> Option<String> {
 
 fn describe_fix(step: &Step<'_>) -> Option<String> {
     let fix = step.finding?.fix.as_ref().filter(|_| step.action != Action::Waived)?;
+    if step.action == Action::Repeated {
+        return Some(headline(step) + &comment("  ", "the fix above also removes this"));
+    }
     let safety = if fix.safety == Safety::Safe { "safe" } else { "needs review" };
     let mut text = headline(step) + &comment("  ", &format!("fix ({safety}): {}", fix.summary));
     text.extend(
@@ -106,7 +109,7 @@ fn describe_fix(step: &Step<'_>) -> Option<String> {
             text.extend(missing.map(|it| comment("  ", &format!("missing: {} ({})", it.what, it.collect))));
         }
         Action::Refused(refusal) => text += &comment("  ", &format!("make this change by hand: {refusal}")),
-        Action::Manual | Action::Waived => {}
+        Action::Repeated | Action::Manual | Action::Waived => {}
     }
     Some(text)
 }

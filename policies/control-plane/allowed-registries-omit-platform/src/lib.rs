@@ -88,15 +88,16 @@ fn has_releases(allowed: &AllowList) -> bool {
 fn omissions(list: &Field, allowed: &AllowList, omitted: &[&str]) -> Outcome {
     let message = |places: &str| format!("the allow list omits {places}, so the next pull from there fails");
     let places = omitted.join(" and ");
-    let fix = Fix::needs_review(
-        format!("allow {places}"),
-        "the new policy rolls out to every node, which may drain it",
-    );
-    // Two edits of one list would conflict, so the first finding's fix serves all.
-    let mut fix = Some(fix.set(list, [allowed.0.as_slice(), omitted].concat()));
+    let fix = || {
+        Fix::needs_review(
+            format!("allow {places}"),
+            "the new policy rolls out to every node, which may drain it",
+        )
+        .set(list, [allowed.0.as_slice(), omitted].concat())
+    };
     let findings = omitted.iter().map(|place| {
         // In a key, a slash would start a stage.
-        Finding::at_risk(list, message(place)).key(place.replace('/', " ")).fix(fix.take())
+        Finding::at_risk(list, message(place)).key(place.replace('/', " ")).fix(fix())
     });
     Outcome::from_findings(findings, "").because(message(&places))
 }
