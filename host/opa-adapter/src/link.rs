@@ -29,7 +29,7 @@ pub static POLICY: LazyLock<Result<Arc<Policy>, String>> = LazyLock::new(|| {
     let mut json = vec![0; identity_length()];
     // SAFETY: it writes `identity_length()` bytes.
     unsafe { copy_identity(json.as_mut_ptr() as usize) };
-    let (description, digest) =
+    let (description, digest): (_, String) =
         serde_json::from_slice(&json).map_err(|error| format!("the module is damaged: {error}"))?;
     Ok(Arc::new(Policy::new(description, &digest, Vec::new())))
 });
