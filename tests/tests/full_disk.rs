@@ -1,11 +1,11 @@
 //! A write that fails half way leaves the old file, or none.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use forewarn_tests::samples::{ROOT_VOLUME, machine_yaml};
-use forewarn_tests::{Folder, Run, program};
+use forewarn_tests::{Folder, Run, command, program};
 
 const FLEET: [&str; 8] = ["fleet", "a.yaml", "b.yaml", "--only", ROOT_VOLUME, "--format", "jsonl", "-o"];
 const EXPORT: [&str; 6] = ["policy", "export", ROOT_VOLUME, "--abi", "opa", "-o"];
@@ -49,4 +49,20 @@ fn a_replaced_file_keeps_its_permissions() {
     assert_eq!(folder.forewarn(&[&FLEET[..], &["out/old"]].concat()).code, 1);
     assert_eq!(folder.read("out/old").lines().count(), 2);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_link_stays_a_link_and_a_descriptor_is_added_to() {
+    let folder = folder();
+    for (link, target) in [("dangling", "out/new"), ("stdout", "/dev/fd/1")] {
+        symlink(target, folder.path().join(link)).unwrap();
+    }
+    let log = fs::File::options().append(true).create(true).open(folder.path().join("log")).unwrap();
+    for link in ["dangling", "stdout", "stdout"] {
+        let mut fleet = command();
+        fleet.current_dir(folder.path()).args(FLEET).arg(link).stdout(log.try_clone().unwrap());
+        assert_eq!(Run::of(&mut fleet).code, 1);
+        assert!(folder.path().join(link).is_symlink(), "{link}");
+    }
+    assert_eq!((folder.read("out/new").lines().count(), folder.read("log").lines().count()), (2, 4));
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+const MOST_LINKS: usize = 40;
+
 /// What is written takes the file's place on [`finish`](Self::finish), and is discarded without it.
 pub struct Destination {
     path: PathBuf,
@@ -14,7 +16,7 @@ pub struct Destination {
 }
 
 enum Sink {
-    /// A pipe or a device, which must not be replaced by a file.
+    /// A pipe, a device or an open descriptor, which must not be replaced by a file.
     Stream(File),
     /// The draft is made by the first write, so that a run which is interrupted sooner leaves none.
     File { real: PathBuf, access: Access, draft: Option<NamedTempFile> },
@@ -39,11 +41,10 @@ impl Destination {
     /// A bad path fails here, before the work that would fill it.
     pub fn open(path: &Path, access: Access) -> Result<Self> {
         let sink = || {
-            if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-                return File::create(path).map(Sink::Stream);
-            }
-            // A link, such as a redirected /dev/stdout, stays a link.
-            let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let is_file = path.metadata().ok().is_none_or(|metadata| metadata.is_file());
+            let Some(real) = follow_links(path)?.filter(|_| is_file) else {
+                return File::options().append(true).open(path).map(Sink::Stream);
+            };
             draft_beside(&real, access)?;
             Ok(Sink::File { real, access, draft: None })
         };
@@ -74,6 +75,22 @@ impl Destination {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+/// Where the links end, which need not exist yet. None for a descriptor, such as `/dev/stdout`.
+fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let folder = path.parent().unwrap_or(&path).canonicalize()?;
+        if folder.starts_with("/proc") || folder == Path::new("/dev/fd") {
+            return Ok(None);
+        }
+        match path.read_link() {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(Some(path)),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 fn draft_beside(file: &Path, access: Access) -> io::Result<NamedTempFile> {
