@@ -168,6 +168,29 @@ fn a_log_line_that_matches() {
 }
 
 #[test]
+fn signatures_and_flags_hide_their_value_and_no_other_name() {
+    let texts = [
+        "https://h/p?sig=abc,password=\"Zq7x\"",
+        "https://h/p?sig=abc;password: Zq7x",
+        "https://h/p?a=b&X-Amz-Signature=Zq7x",
+        "--no-auth password: Zq7x",
+        "--use-token Bearer Zq7x1234567890",
+        "--enable-auth Authorization: Basic Zq7x",
+        r#"cmd="run --token abc","password": "Zq7x""#,
+        "--password \t Zq7x",
+        "--password \"$a Zq7x\"",
+        r#"["--client-secret","Zq7x"]"#,
+    ];
+    for text in texts {
+        let redacted = forewarn_core::credentials::redact(text);
+        assert!(!redacted.contains(PLANTED), "{redacted}");
+    }
+    for text in ["sig=storage", "--token --verbose"] {
+        assert_eq!(forewarn_core::credentials::redact(text), text);
+    }
+}
+
+#[test]
 fn the_error_of_a_broken_file() {
     let broken = [
         ("a.yaml", "apiVersion: v1\nkind: ConfigMap\ndata:\n  password: \"Zq7xunclosed\n"),

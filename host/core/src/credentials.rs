@@ -20,8 +20,20 @@ const LONGEST_PLAIN: usize = 1024;
 /// Every credential has one of these in or before it.
 static CLUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let clues = [
-        "pass", "pw", "secret", "token", "key", "auth", "://", "data:", "bearer ", "sha256~", "\\u00", "_ak",
+        "pass",
+        "pw",
+        "secret",
+        "token",
+        "key",
+        "auth",
+        "://",
+        "data:",
+        "bearer ",
+        "sha256~",
+        "\\u00",
+        "_ak",
         "sig=",
+        "signature=",
     ];
     AhoCorasick::builder().ascii_case_insensitive(true).build(clues).expect("the clues are few and short")
 });
@@ -119,6 +131,8 @@ fn apply(text: &[u8], ranges: Vec<Range<usize>>) -> Vec<u8> {
     masked
 }
 
+/// A signature and a flag's value may take in the name of the next credential, so the search goes on
+/// within them.
 fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     let mut from = 0;
@@ -134,12 +148,18 @@ fn find(text: &[u8]) -> Vec<Range<usize>> {
             b"bearer " | b"sha256~" => {
                 (Some(word(|byte| !is_delimiter(byte))).filter(|token| token.len() >= 12), clue.end())
             }
-            // Azure's shared access signature, in a URL.
-            b"sig=" => (Some(word(|byte| !is_delimiter(byte) && byte != b'&')), clue.end()),
+            b"sig=" | b"signature=" => {
+                ranges.extend(url_signature(text, clue.range()));
+                (None, clue.end())
+            }
             b"\\u00" if escaped_letter(&text[clue.start()..]).is_none() => (None, clue.end()),
             _ => {
                 let (place, name) = name_around(text, clue.start());
-                let value = || is_sensitive_name(&name).then(|| named_value(text, place.clone())).flatten();
+                let is_sensitive = is_sensitive_name(&name);
+                if is_sensitive && name.starts_with("--") {
+                    ranges.extend(flag_value(text, place.end));
+                }
+                let value = || is_sensitive.then(|| named_value(text, place.clone())).flatten();
                 (private_key(text, clue.start()).or_else(value), place.end)
             }
         };
@@ -188,6 +208,26 @@ fn url_password(text: &[u8], authority: Range<usize>) -> Option<Range<usize>> {
     Some(authority.start..authority.start + memchr::memrchr(b'@', &text[authority])?)
 }
 
+/// Of a signed URL, as Azure and AWS make them. JSON may write its `&` as `\u0026`.
+fn url_signature(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
+    let is_parameter =
+        ["?", "&", "&amp;", "u0026", "-"].iter().any(|it| text[..name.start].ends_with(it.as_bytes()));
+    let near = &text[..text.len().min(name.end + LONGEST_PLAIN)];
+    is_parameter.then(|| name.end..scan(near, name.end, |byte| !is_delimiter(byte) && byte != b'&'))
+}
+
+/// The word after a flag that ends at `from`, on a command line or in a list of arguments.
+fn flag_value(text: &[u8], from: usize) -> Option<Range<usize>> {
+    let near = &text[..text.len().min(from + LONGEST_PLAIN)];
+    let after = if near[from..].starts_with(b"\",") { from + 2 } else { from };
+    let start = scan(near, after, |byte| b" \t".contains(&byte));
+    match *near.get(start).filter(|_| start > from)? {
+        b'-' => None,
+        quote @ (b'"' | b'\'') => Some(start + 1..closing_quote(near, start, quote)),
+        _ => Some(start..end_of_shell_word(near, start)),
+    }
+}
+
 fn private_key(text: &[u8], at: usize) -> Option<Range<usize>> {
     let start = at + b"KEY-----".len();
     let is_header = text[..at].ends_with(b"PRIVATE ") && text[at..].starts_with(b"KEY-----");
@@ -200,10 +240,6 @@ fn private_key(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn named_value(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
     let mut separator = scan(text, name.end, |byte| b"\"'\\ \t".contains(&byte));
     if !matches!(text.get(separator), Some(b':' | b'=')) {
-        if text[name.clone()].starts_with(b"--") && text.get(name.end) == Some(&b' ') {
-            let value = name.end + 1;
-            return (text.get(value)? != &b'-').then(|| value..end_of_shell_word(text, value));
-        }
         // A container's environment has `name: PASSWORD`, then `value: ...`.
         let key = scan(text, separator, |byte| is_delimiter(byte) || byte == b',');
         separator = scan(text, key + text[key..].strip_prefix(b"value").map(|_| 5)?, is_delimiter);
