@@ -1,6 +1,6 @@
 //! No text around an object, and no path, hides it behind a pass.
 
-use forewarn_tests::samples::{ROOT_VOLUME, gzip, machine, machine_yaml, tar};
+use forewarn_tests::samples::{ROOT_VOLUME, gzip, list, machine, machine_yaml, tar};
 use forewarn_tests::{Folder, Run};
 
 /// The folder also holds a sound Machine, which alone is `clear`.
@@ -36,7 +36,8 @@ fn what_a_shell_or_a_client_printed_changes_nothing() {
 #[test]
 fn an_object_among_other_text_is_named_and_spoils_a_pass() {
     let logged = "2024-01-01T10:00:00Z saving the machine\n";
-    for object in faulty() {
+    let indented = machine_yaml("a").lines().map(|line| format!("    {line}\n")).collect();
+    for object in faulty().into_iter().chain([machine("a", None).to_string(), indented]) {
         for above in [logged.into(), "Dear support, here is what we have\n".repeat(6)] {
             let run = beside_a_sound_one("case.txt", format!("{above}{object}"));
             assert_eq!(run.verdict(ROOT_VOLUME), "unknown", "{above}{object}");
@@ -45,6 +46,30 @@ fn an_object_among_other_text_is_named_and_spoils_a_pass() {
     }
     let example = format!("{}{}", "A machine looks like this one\n".repeat(6), machine_yaml("a"));
     assert_eq!(beside_a_sound_one("README.md", example).verdict(ROOT_VOLUME), "clear");
+}
+
+#[test]
+fn a_log_that_only_speaks_of_a_kind_spoils_nothing() {
+    let log = "2024-01-01T10:00:00Z config:\napiVersion: v1\nkind: Foo\nmetadata: {}\n\
+               2024-01-01T10:00:01Z saw {\"kind\":\"Machine\"}\n";
+    assert_eq!(beside_a_sound_one("operator.log", log).verdict(ROOT_VOLUME), "clear");
+}
+
+#[test]
+fn a_command_that_failed_is_no_empty_list() {
+    let failure = "Error from server (Forbidden): machines.machine.openshift.io is forbidden\n";
+    let empty = "apiVersion: v1\nitems: []\nkind: List\nmetadata: {}\n";
+    let run = beside_a_sound_one("machines.yaml", format!("{empty}{failure}"));
+    assert_eq!(run.verdict(ROOT_VOLUME), "unknown");
+    let run = beside_a_sound_one("machines.json", format!("{}\n{failure}", list([])));
+    assert_eq!(run.verdict(ROOT_VOLUME), "unknown");
+}
+
+#[test]
+fn a_line_of_json_that_quotes_a_command_is_still_data() {
+    let mut machine = machine("a", None);
+    machine["metadata"]["annotations"]["note"] = "see oc get machines".into();
+    assert_eq!(beside_a_sound_one("a.json", format!("[{machine}]")).verdict(ROOT_VOLUME), "at-risk");
 }
 
 #[test]

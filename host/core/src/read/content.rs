@@ -134,15 +134,18 @@ impl Context {
 
     /// An object that stands among other text is not judged, so it must not pass unnoticed.
     fn lose_objects_in_text(&self, member: &Member, head: &[u8], batch: &mut Batch) {
-        let only_quotes = !member.is_named && member.has_extension(&PROSE_AND_CODE);
-        let Some(line) = sniff::line_of_object(head).filter(|_| !only_quotes) else { return };
+        if !member.is_named && member.has_extension(&PROSE_AND_CODE) {
+            return;
+        }
+        let lines: Vec<_> = sniff::lines_with_kind(head).collect();
+        let line_of = |kind: &str| Some(lines.iter().find(|(text, _)| sniff::mentions_kind(text, kind))?.1);
         let kinds = self.needs.kinds.iter().enumerate();
-        let held: Vec<_> = kinds.filter(|(_, kind)| sniff::mentions_kind(head, &kind.kind)).collect();
-        if let Some((_, first)) = held.first() {
-            let why =
-                format!("the {} among this text is not judged; save it as a file of its own", first.kind);
-            let lost = held.iter().map(|(id, _)| Lost::Objects(*id, Scope::default()));
-            batch.lose(lost, member.error(why).at(line));
+        let held: Vec<_> =
+            kinds.filter_map(|(id, kind)| Some((line_of(&kind.kind)?, &kind.kind, id))).collect();
+        if let Some((line, kind, _)) = held.iter().min() {
+            let why = format!("the {kind} among this text is not judged; save it as a file of its own");
+            let lost = held.iter().map(|(.., id)| Lost::Objects(*id, Scope::default()));
+            batch.lose(lost, member.error(why).at(*line));
         }
     }
 

@@ -33,8 +33,10 @@ pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
     if matches!(format, Format::Json | Format::Yaml | Format::Ini) {
         let mut is_after_data = false;
         for line in head.split_mut(|byte| *byte == b'\n') {
-            if is_around_data(line) || format != Format::Ini && is_from_client(line) {
-                let separates = format == Format::Yaml && is_after_data && !line.starts_with(b"#");
+            let is_prompt = is_around_data(line);
+            if is_prompt || format != Format::Ini && is_from_client(line) {
+                let separates =
+                    is_prompt && format == Format::Yaml && is_after_data && !line.starts_with(b"#");
                 line.fill(b' ');
                 if separates && line.len() >= 3 {
                     line[..3].copy_from_slice(b"---");
@@ -159,11 +161,18 @@ fn kinds_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// The line on which a whole object starts, in a text that is none.
-pub(crate) fn line_of_object(head: &[u8]) -> Option<u32> {
-    let starts = ["\napiVersion: ", "\n{\"apiVersion\"", "\n  \"apiVersion\"", "\n    \"apiVersion\""];
-    let first = starts.iter().filter_map(|start| memmem::find(head, start.as_bytes())).min()?;
-    Some(2 + memchr::memchr_iter(b'\n', &head[..first]).count() as u32)
+/// The lines that state an object's kind, with their numbers, in a text that is not data.
+pub(crate) fn lines_with_kind(head: &[u8]) -> impl Iterator<Item = (&[u8], u32)> {
+    let has = |text: &[u8], word: &str| memmem::find(text, word.as_bytes()).is_some();
+    let is_worth_a_look = has(head, "apiVersion") && (has(head, "metadata:") || has(head, "\"metadata\":"));
+    let lines = if is_worth_a_look { head } else { &[] }.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.zip(1..).filter(move |(line, _)| {
+        let starts = |words: [&str; 2]| words.iter().any(|word| line.starts_with(word.as_bytes()));
+        starts(["kind:", "\"kind\":"])
+            || starts(["{\"apiVersion\"", "{\"kind\""])
+                && has(line, "\"metadata\"")
+                && !has(line, "\"level\"")
+    })
 }
 
 pub(crate) fn is_template(head: &[u8]) -> bool {

@@ -9,12 +9,8 @@ const LONGEST_PREAMBLE: usize = 50;
 /// Blanks the lines above the first object if a shell or a client wrote them all. Alone, some
 /// would pass for a log.
 pub(super) fn blank_preamble(head: &mut [u8]) {
-    let is_noise = |line: &&[u8]| {
-        line.trim_ascii().is_empty()
-            || is_around_data(line)
-            || is_from_client(line)
-            || line.starts_with(b"error: ")
-    };
+    let is_noise =
+        |line: &&[u8]| line.trim_ascii().is_empty() || is_around_data(line) || is_from_client(line);
     let lines = head.split_inclusive(|byte| *byte == b'\n').take(LONGEST_PREAMBLE);
     let (preamble, rest) = head.split_at_mut(lines.take_while(is_noise).map(<[u8]>::len).sum());
     if ["apiVersion:", "kind:", "---", "{"].iter().any(|start| rest.starts_with(start.as_bytes())) {
@@ -22,10 +18,11 @@ pub(super) fn blank_preamble(head: &mut [u8]) {
     }
 }
 
-/// A command that gets objects, however it was called, or what it printed on standard error.
+/// A command that gets objects, however it was called, or a remark of its own. A failure is
+/// none, since the output then lacks something.
 pub(super) fn is_from_client(line: &[u8]) -> bool {
-    const REMARKS: [&str; 3] = ["Error from server", "No resources found", "Flag --"];
-    const LOGGERS: [&str; 4] = [" request.go:", " memcache.go:", " warnings.go:", " helpers.go:"];
+    const REMARKS: [&str; 3] = ["Error from server (NotFound)", "No resources found", "Flag --"];
+    const LOGGERS: [&str; 3] = [" request.go:", " memcache.go:", " warnings.go:"];
     if !stands_alone(line) {
         return false;
     }
@@ -44,7 +41,11 @@ pub(super) fn is_from_client(line: &[u8]) -> bool {
 
 /// It starts where no line inside JSON or a YAML value does.
 fn stands_alone(line: &[u8]) -> bool {
-    line.len() <= LONGEST_LINE && !matches!(line.first(), None | Some(b' ' | b'\t' | b'{' | b'"' | b'-'))
+    line.len() <= LONGEST_LINE
+        && !matches!(
+            line,
+            [] | [b' ' | b'\t' | b'{' | b'"' | b'-', ..] | [b'[', b' ' | b'{' | b'"' | b'[', ..]
+        )
 }
 
 /// A shell prompt with its command, a client's warning, or a Markdown fence.
