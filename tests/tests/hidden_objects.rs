@@ -99,5 +99,7 @@ fn a_stored_insights_archive_is_read_only_when_it_is_named() {
     let archive =
         gzip(tar([("config/machines/openshift-machine-api/a.json", machine("a", None).to_string())]));
     assert_eq!(beside_a_sound_one(path, &archive).verdict(ROOT_VOLUME), "clear");
+    let unpacked = format!("{path}.extracted/config/machines/openshift-machine-api/a.json");
+    assert_eq!(beside_a_sound_one(&unpacked, machine("a", None).to_string()).verdict(ROOT_VOLUME), "clear");
     assert_eq!(Folder::with([(path, archive)]).check(&[path]).verdict(ROOT_VOLUME), "at-risk");
 }

@@ -104,7 +104,9 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
         without_compression(name).split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
     let Some((file, folders)) = parts.split_last() else { return (Provenance::Loose, Role::Unknown) };
     // An archive in an ignored folder is opened only if the user names it.
-    let is_archive = |part: &&str| [".tar", ".tgz", ".zip"].iter().any(|suffix| part.contains(suffix));
+    let is_archive = |part: &&str| {
+        [".tar", ".tgz", ".zip"].iter().any(|suffix| without_compression(part).ends_with(suffix))
+    };
     let own_folders = folders.rsplit(is_archive).next().unwrap_or_default();
     let lies_in = |names: &[&str]| own_folders.iter().any(|folder| names.contains(folder));
     if lies_in(&IGNORED_FOLDERS) || IGNORED_FILES.contains(file) || file.starts_with("._") {
@@ -117,7 +119,7 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
     if let Some(role) = in_gather(&parts) {
         return (Provenance::Gather, role);
     }
-    let stem = |name: &str| -> String {
+    let stem = |name: &str| {
         [".yml", ".yaml", ".json"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name).into()
     };
     let role = match parts[..] {
@@ -130,7 +132,9 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
         [.., "group_vars", group, _] => Role::Variables(Owner::Group(group.into())),
         [.., "host_vars", host] => Role::Variables(Owner::Host(stem(host))),
         [.., "host_vars", host, _] => Role::Variables(Owner::Host(host.into())),
-        _ if lies_in(&SIDE_FOLDERS) && (is_surely_collected(folders) || stem(file) == *file) => Role::Ignored,
+        _ if lies_in(&SIDE_FOLDERS) && (is_surely_collected(folders) || !file.ends_with("ml")) => {
+            Role::Ignored
+        }
         _ => Role::Unknown,
     };
     (Provenance::Loose, role)
