@@ -1,6 +1,6 @@
 //! A long JSON list is cut at guessed places and read on several threads, which must change nothing.
 
-use forewarn_tests::samples::{ROOT_VOLUME, list, machine};
+use forewarn_tests::samples::{ROOT_VOLUME, gzip, list, machine};
 use forewarn_tests::{Folder, Run};
 use serde_json::{Value, json};
 
@@ -79,4 +79,14 @@ fn a_fault_far_down_is_reported_at_its_line() {
     let line = 1 + text.lines().position(|line| line.contains("\"uid\" ")).unwrap();
     let run = check(&text);
     assert!(run.code == 2 && run.stderr.contains(&format!("input:{line}: invalid JSON")), "{}", run.stderr);
+}
+
+#[test]
+fn what_stands_before_a_break_in_the_stream_is_still_judged() {
+    let lists: Vec<_> = machines(|_, _| {}).chunks(30).take(40).map(|items| list(items.to_vec())).collect();
+    let packed = gzip(Value::from(lists).to_string());
+    let folder = Folder::with([("in/all.json.gz", &packed[..packed.len() * 9 / 10])]);
+    let run = folder.check(&["in", "--only", ROOT_VOLUME]);
+    assert!(run.result(ROOT_VOLUME)["findings"].as_array().unwrap().len() > 600);
+    assert!(run.stderr.contains("in/all.json.gz"), "{}", run.stderr);
 }

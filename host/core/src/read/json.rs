@@ -26,7 +26,7 @@ impl Context {
         window: &mut Window<'_>,
         batch: &mut Batch,
     ) -> Result<(), ReadError> {
-        let mut stream = Stream { sink: Sink::new(self, member, batch), window };
+        let mut stream = Stream { sink: Sink::new(self, member, batch), window, may_split: true };
         let result = stream.documents();
         stream.sink.finish(result)
     }
@@ -35,6 +35,8 @@ impl Context {
 struct Stream<'a, 'w> {
     sink: Sink<'a>,
     window: &'a mut Window<'w>,
+    /// False after the first failed try, since each costs a whole stretch.
+    may_split: bool,
 }
 
 /// What an opening brace turned out to begin.
@@ -102,11 +104,13 @@ impl Stream<'_, '_> {
 
     fn items(&mut self, depth: usize) -> Result<(), ReadError> {
         self.step(|parser| parser.expect(b'[', "`[`"))?;
-        let (mut is_first, mut may_split) = (true, depth == 0);
+        let mut is_first = true;
         while self.step(|parser| parser.next_member(b']', is_first))? {
             is_first = false;
             self.document(depth + 1)?;
-            may_split = may_split && self.items_side_by_side()?;
+            if self.may_split && depth == 0 {
+                self.may_split = self.items_side_by_side();
+            }
         }
         Ok(())
     }
@@ -115,13 +119,17 @@ impl Stream<'_, '_> {
     ///
     /// The cuts are guesses. The first part starts after an item, and a part that proves to hold
     /// only whole items shows that the next one does too.
-    fn items_side_by_side(&mut self) -> Result<bool, ReadError> {
-        let filled = self.window.fill(STRETCH);
+    fn items_side_by_side(&mut self) -> bool {
+        self.window.read_ahead(STRETCH);
         let (context, member) = (self.sink.context, self.sink.member);
         let read = |(text, position): (&[u8], Position)| {
             let (mut batch, mut window) = (Batch::default(), Window::new(text));
             window.position = position;
-            let mut stream = Stream { sink: Sink::new(context, member, &mut batch), window: &mut window };
+            let mut stream = Stream {
+                sink: Sink::new(context, member, &mut batch),
+                window: &mut window,
+                may_split: false,
+            };
             while stream.skip_space().ok()? {
                 stream.step(|parser| parser.expect(b',', "`,`")).and_then(|()| stream.document(1)).ok()?;
             }
@@ -133,7 +141,7 @@ impl Stream<'_, '_> {
             self.window.consume(length);
             self.sink.resume(rest, batch);
         }
-        filled.map(|()| is_all_read).map_err(|error| member.error(error))
+        is_all_read
     }
 
     fn step<T>(&mut self, parse: impl Fn(&mut Parser<'_>) -> Result<T, Stop>) -> Result<T, ReadError> {

@@ -11,6 +11,7 @@ pub(crate) struct Window<'a> {
     /// Of the first byte that has not been consumed.
     pub position: Position,
     pub is_at_end: bool,
+    failure: Option<io::Error>,
 }
 
 impl<'a> Window<'a> {
@@ -22,6 +23,7 @@ impl<'a> Window<'a> {
             end: 0,
             position: Position::START,
             is_at_end: false,
+            failure: None,
         }
     }
 
@@ -38,6 +40,7 @@ impl<'a> Window<'a> {
         if self.is_at_end || self.end - self.start >= length {
             return Ok(());
         }
+        self.failure.take().map_or(Ok(()), Err)?;
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         while self.end < length && !self.is_at_end {
@@ -52,6 +55,13 @@ impl<'a> Window<'a> {
             }
         }
         Ok(())
+    }
+
+    /// As [`fill`](Self::fill), but a failure waits for the call that needs what lies beyond it.
+    pub fn read_ahead(&mut self, length: usize) {
+        if let Err(failure) = self.fill(length) {
+            self.failure = Some(failure);
+        }
     }
 
     pub fn consume(&mut self, length: usize) {
