@@ -119,10 +119,8 @@ impl Route {
 
 /// The way into the next major leads through every minor that the catalog knows of this one.
 fn minors_between(source: Minor, target: Minor) -> Vec<Minor> {
-    let later = (source.1 + 1..).map(|minor| Minor(source.0, minor));
-    let is_on_the_way =
-        |minor: &Minor| *minor < target && (source.0 == target.0 || !minor.releases().is_empty());
-    later.take_while(is_on_the_way).collect()
+    let later = (source.1 + 1..Minor::LIMIT).map(|minor| Minor(source.0, minor));
+    later.filter(|minor| *minor < target && (source.0 == target.0 || !minor.releases().is_empty())).collect()
 }
 
 pub(crate) fn releases_after(

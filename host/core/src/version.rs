@@ -50,6 +50,9 @@ impl Version {
 }
 
 impl Minor {
+    /// No major has so many.
+    pub(crate) const LIMIT: u64 = 200;
+
     /// Its generally available releases, oldest first.
     pub fn releases(self) -> &'static [Version] {
         let all = &RELEASES.1;
@@ -104,7 +107,8 @@ impl FromStr for Version {
                 }),
             };
         // Development builds call themselves 0.0.1, which says nothing about what they contain.
-        let is_plausible = |version: &Self| (3..100).contains(&version.minor.0) && version.minor.1 < 200;
+        let is_plausible =
+            |version: &Self| (3..100).contains(&version.minor.0) && version.minor.1 < Minor::LIMIT;
         version
             .filter(is_plausible)
             .ok_or_else(|| format!("`{text}` is not an OpenShift version such as 4.14.6 or 4.14"))
