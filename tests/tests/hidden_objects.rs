@@ -57,7 +57,8 @@ fn a_log_that_only_speaks_of_a_kind_spoils_nothing() {
 
 #[test]
 fn a_command_that_failed_is_no_empty_list() {
-    let failure = "Error from server (Forbidden): machines.machine.openshift.io is forbidden\n";
+    let failure =
+        "Error from server (Forbidden): machines.machine.openshift.io is forbidden: User cannot list\n";
     let empty = "apiVersion: v1\nitems: []\nkind: List\nmetadata: {}\n";
     let run = beside_a_sound_one("machines.yaml", format!("{empty}{failure}"));
     assert_eq!(run.verdict(ROOT_VOLUME), "unknown");
