@@ -109,9 +109,10 @@ fn activating_an_openstack_set_without_a_volume_zone_counts() {
 #[test]
 fn a_partial_repair_passes_and_its_reversal_does_not() {
     let (worse, better) = (allow_list(&["corp.example"]), allow_list(&["corp.example", "quay.io"]));
-    let server = enforcing(&openstack());
+    let id = "allowed-registries-omit-platform";
+    let server = Server::with_context(&openstack(), &["--mode=enforce", "--only", id]);
     assert_silent(server.review(&update(&worse, &better)));
-    assert_denied(server.review(&update(&better, &worse)), "allowed-registries-omit-platform");
+    assert_denied(server.review(&update(&better, &worse)), id);
 }
 
 #[test]
