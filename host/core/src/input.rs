@@ -6,9 +6,10 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use forewarn_contract::{self as contract, Coverage, Description, Handle, Input, Missing, ObjectNeed};
+use rayon::prelude::*;
 
 use crate::Policy;
-use crate::body::{self, Style};
+use crate::body::{self, Body, Style};
 use crate::coverage::because;
 use crate::credentials;
 use crate::document::{Node, Projection};
@@ -22,6 +23,8 @@ pub(crate) use form::Form;
 
 /// Further copies of an object are all passed in the last call.
 const MOST_COPIES: usize = 32;
+/// More than these are parsed and written on several threads.
+const MANY_OBJECTS: usize = 256;
 
 pub struct Prepared {
     pub input: Input,
@@ -152,18 +155,18 @@ impl Builder<'_> {
             Some(focus) => self.snapshot.objects_called(need, focus.identity()).iter().collect(),
             None => self.snapshot.objects(need).collect(),
         };
-        let objects = self.one_copy_of_each(objects, need).into_iter();
+        let objects = self.one_copy_of_each(objects, need);
         let nothing = Node::new(crate::document::Data::Map(Vec::new()), 0, 0);
-        let objects: Vec<_> = objects
-            .map(|object| {
-                self.document(
-                    object,
-                    &[],
-                    if need.fields.is_empty() { &nothing } else { object.body() },
-                    fields,
-                )
-            })
-            .collect();
+        let write = |object: &&Arc<Object>| {
+            body_of(object, if need.fields.is_empty() { &nothing } else { object.body() }, fields)
+        };
+        // A review must not wait for threads that are busy with a whole report.
+        let bodies: Vec<_> = match objects.len() > MANY_OBJECTS && self.focus.is_none() {
+            true => objects.par_iter().with_min_len(MANY_OBJECTS / 4).map(write).collect(),
+            false => objects.iter().map(write).collect(),
+        };
+        let objects: Vec<_> =
+            zip(objects, bodies).map(|(object, body)| self.document(object, &[], body)).collect();
         let (coverage, missing) = match self.snapshot.object_coverage(need, objects.len()) {
             _ if lacks_fields => (
                 Coverage::NotCollected,
@@ -201,14 +204,8 @@ impl Builder<'_> {
         &mut self,
         object: &Arc<Object>,
         prefix: &'static [&'static str],
-        node: &Node,
-        fields: &Projection,
+        body: Body,
     ) -> contract::Document {
-        let style = Style {
-            nulls_are_removed: object.source.file.provenance == Provenance::Insights,
-            ..Style::default()
-        };
-        let body = body::write(node, fields, style);
         contract::Document {
             handle: self.handle(Target::Document(object.clone(), prefix)),
             namespace: object.namespace.as_deref().map(Into::into),
@@ -225,14 +222,18 @@ impl Builder<'_> {
         let mut configs = Vec::new();
         for object in &snapshot.rest.install_configs {
             configs.push(contract::InstallConfig {
-                document: self.document(object, &[], object.body(), fields),
+                document: self.document(object, &[], body_of(object, object.body(), fields)),
                 stored: false,
             });
         }
         for object in snapshot.objects(need).filter(|_| !snapshot.lacks_fields(need)) {
             let Some(config) = object.body().at(&STORED_INSTALL_CONFIG_PATH).embedded() else { continue };
             configs.push(contract::InstallConfig {
-                document: self.document(object, &STORED_INSTALL_CONFIG_PATH, &config, fields),
+                document: self.document(
+                    object,
+                    &STORED_INSTALL_CONFIG_PATH,
+                    body_of(object, &config, fields),
+                ),
                 stored: true,
             });
         }
@@ -309,6 +310,11 @@ impl Builder<'_> {
         }
         contract::LogSet { coverage, missing, hits }
     }
+}
+
+fn body_of(object: &Object, node: &Node, fields: &Projection) -> Body {
+    let nulls_are_removed = object.source.file.provenance == Provenance::Insights;
+    body::write(node, fields, Style { nulls_are_removed, ..Style::default() })
 }
 
 fn variable(variable: &Arc<Variable>) -> contract::Variable {

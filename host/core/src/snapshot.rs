@@ -239,7 +239,7 @@ fn place(object: &Object) -> (&str, crate::source::Position) {
 /// Keeps one of each object: the newest, where a server numbered them. Copies that differ and
 /// cannot be ordered are all kept, since dropping either could hide a finding.
 fn deduplicate(objects: &mut Vec<Arc<Object>>, warnings: &mut BTreeSet<Warning>) {
-    objects.sort_by(|a, b| {
+    objects.par_sort_by(|a, b| {
         let rank = |object: &Object| (object.standing, std::cmp::Reverse(object.resource_version));
         (a.identity(), rank(a), place(a)).cmp(&(b.identity(), rank(b), place(b)))
     });

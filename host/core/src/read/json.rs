@@ -16,6 +16,8 @@ const CHUNK: usize = 256 << 10;
 /// A long list is read a stretch at a time, and each thread takes parts of it.
 const STRETCH: usize = 2 << 20;
 const PART: usize = 120 << 10;
+/// Up to here one thread is faster.
+const SHORT: u64 = 512 << 10;
 /// Lists hold lists only where someone ran `jq --slurp`.
 const DEEPEST_LIST: usize = 4;
 
@@ -108,7 +110,7 @@ impl Stream<'_, '_> {
         while self.step(|parser| parser.next_member(b']', is_first))? {
             is_first = false;
             self.document(depth + 1)?;
-            if self.may_split && depth == 0 {
+            if self.may_split && depth == 0 && self.window.consumed > SHORT {
                 self.may_split = self.items_side_by_side();
             }
         }

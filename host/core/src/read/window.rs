@@ -11,6 +11,8 @@ pub(crate) struct Window<'a> {
     /// Of the first byte that has not been consumed.
     pub position: Position,
     pub is_at_end: bool,
+    /// In bytes.
+    pub consumed: u64,
     failure: Option<io::Error>,
 }
 
@@ -23,6 +25,7 @@ impl<'a> Window<'a> {
             end: 0,
             position: Position::START,
             is_at_end: false,
+            consumed: 0,
             failure: None,
         }
     }
@@ -67,6 +70,7 @@ impl<'a> Window<'a> {
     pub fn consume(&mut self, length: usize) {
         self.position = self.position_of(length);
         self.start += length;
+        self.consumed += length as u64;
     }
 
     pub fn position_of(&self, offset: usize) -> Position {
