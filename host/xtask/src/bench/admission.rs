@@ -41,10 +41,7 @@ pub fn beside_opa(program: &str) -> Result<()> {
     fs::write(work_path("review.json"), review.to_string())?;
 
     let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
-    let ours = load(
-        &[program, "serve", "--listen", &address, "--context", &context],
-        &format!("http://{address}/validate"),
-    )?;
+    let ours = load(&[program, "serve", "--listen", &address, "--context", &context], &address, "/validate")?;
     let show = |load: &Load| format!("{:.0} a second, p99 {:.1} ms", load.per_second, load.p99_milliseconds);
     for (layout, data) in [
         ("keyed by kind and name", write_inventory(&context)?),
@@ -52,7 +49,7 @@ pub fn beside_opa(program: &str) -> Result<()> {
     ] {
         let flags = ["--log-level=error", "--skip-version-check", "--optimize-store-for-read-speed"];
         let opa = [&["opa", "run", "--server", "--addr", &address][..], &flags, &[BASELINE, RULE, &data]];
-        let theirs = load(&opa.concat(), &format!("http://{address}/v0/data/admission/review"))?;
+        let theirs = load(&opa.concat(), &address, "/v0/data/admission/review")?;
         println!(
             "| Admission reviews, 500 machines as context | {} | `opa run --server`, data {layout}: {} | {:.1}x the throughput |",
             show(&ours),
@@ -79,10 +76,12 @@ fn write_inventory(list: &str) -> Result<String> {
     Ok(path)
 }
 
-fn load(server: &[&str], url: &str) -> Result<Load> {
+fn load(server: &[&str], address: &str, path: &str) -> Result<Load> {
     let _server = Server(command(server).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
     let body = work_path("review.json");
-    wait_for_warning(url, &body)?;
+    let url = &format!("http://{address}{path}");
+    wait_until_ready(address)?;
+    require_warning(url, &body)?;
     let script = work_path("review.lua");
     let lua = format!(
         "wrk.method = 'POST'\nwrk.headers['Content-Type'] = 'application/json'\nwrk.body = io.open('{body}'):read('*a')\n\
@@ -117,26 +116,28 @@ fn load(server: &[&str], url: &str) -> Result<Load> {
     Ok(Load { per_second: figures[0], p99_milliseconds: figures[1] })
 }
 
-/// Both servers must give the same answer before they are timed.
-fn wait_for_warning(url: &str, body: &str) -> Result<()> {
+const CURL: [&str; 5] = ["curl", "--silent", "--fail", "--noproxy", "*"];
+
+/// Until then it may still be compiling, or loading its data.
+fn wait_until_ready(address: &str) -> Result<()> {
+    let health = format!("http://{address}/health");
     for _ in 0..600 {
-        let curl = [
-            "curl",
-            "--silent",
-            "--noproxy",
-            "*",
-            "--header",
-            "Content-Type: application/json",
-            "--data-binary",
-            &format!("@{body}"),
-            url,
-        ];
-        let answer: Value = serde_json::from_slice(&command(&curl).output()?.stdout).unwrap_or_default();
-        let warning = answer["response"]["warnings"][0].as_str().unwrap_or_default();
-        if answer["response"]["allowed"] == true && warning.contains("openstack-root-volume-zone") {
+        if command(&[&CURL[..], &[&health]].concat()).output()?.status.success() {
             return Ok(());
         }
         std::thread::sleep(Duration::from_millis(100));
     }
-    bail!("{url} never gave the expected warning")
+    bail!("{address} never became ready")
+}
+
+/// Both servers must give the same answer before they are timed.
+fn require_warning(url: &str, body: &str) -> Result<()> {
+    let post = ["--header", "Content-Type: application/json", "--data-binary", &format!("@{body}"), url];
+    let answer: Value = serde_json::from_slice(&command(&[CURL, post].concat()).output()?.stdout)?;
+    let warning = answer["response"]["warnings"][0].as_str().unwrap_or_default();
+    ensure!(
+        answer["response"]["allowed"] == true && warning.contains("openstack-root-volume-zone"),
+        "{url} did not give the expected warning"
+    );
+    Ok(())
 }

@@ -32,8 +32,9 @@ enum Part {
     Clusters,
     Scaling,
     Gather,
-    Logs,
     Admission,
+    /// It runs last, since deleting its files slows whatever follows
+    Logs,
 }
 
 impl Bench {
