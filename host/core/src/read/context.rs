@@ -9,10 +9,12 @@ use super::{Batch, ReadError};
 use crate::limits::{Limit, Limits};
 use crate::needs::{Needs, Scope};
 use crate::snapshot::Lost;
-use crate::source::{File, Text};
+use crate::source::{File, Packer, Text};
 
 /// How much input is kept uncompressed.
 const PLAIN_TEXT_BUDGET: u64 = 16 << 20;
+/// Items of a list compress so well together that it costs less than fresh memory for them.
+const PLAIN_ITEM_BUDGET: u64 = 1 << 20;
 
 pub(crate) struct Context {
     pub needs: Arc<Needs>,
@@ -85,12 +87,15 @@ impl Context {
     }
 
     pub fn keep(&self, bytes: &[u8]) -> Text {
-        self.keep_with(bytes, Text::packed)
+        if self.stays_plain(bytes, PLAIN_TEXT_BUDGET) { Text::plain(bytes) } else { Text::packed(bytes) }
     }
 
-    pub fn keep_with(&self, bytes: &[u8], pack: impl FnOnce(&[u8]) -> Text) -> Text {
-        let is_within_budget = self.kept.fetch_add(bytes.len() as u64, Relaxed) < PLAIN_TEXT_BUDGET;
-        if is_within_budget || bytes.len() < 256 { Text::plain(bytes) } else { pack(bytes) }
+    pub fn keep_item(&self, bytes: &[u8], packer: &mut Packer) -> Text {
+        if self.stays_plain(bytes, PLAIN_ITEM_BUDGET) { Text::plain(bytes) } else { packer.add(bytes) }
+    }
+
+    fn stays_plain(&self, bytes: &[u8], budget: u64) -> bool {
+        self.kept.fetch_add(bytes.len() as u64, Relaxed) < budget || bytes.len() < 256
     }
 
     /// Reads a member of a folder or an archive if anything may need it, turning a fault into a warning.

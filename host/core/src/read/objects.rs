@@ -99,7 +99,7 @@ impl<'a> Sink<'a> {
             }
             _ => self.place(node, is_whole, (None, None), |packer| match packer {
                 Some(packer) => {
-                    let text = context.keep_with(text, |text| packer.add(text));
+                    let text = context.keep_item(text, packer);
                     Source { file: member.file.clone(), start, text }
                 }
                 None => source(),
