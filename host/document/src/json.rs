@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::limits::{Limit, Limits};
+use crate::words::{self, below, equal};
 use crate::{Data, Entry, Node, Projection, SyntaxError, typography};
 
 /// Parses a text that holds exactly one value.
@@ -71,11 +72,6 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn word(&self) -> Option<u64> {
-        Some(u64::from_le_bytes(*self.text.get(self.offset..)?.first_chunk()?))
-    }
-
-    #[inline]
     pub fn expect(&mut self, byte: u8, what: &'static str) -> Result<(), Stop> {
         if self.peek()? != byte {
             return Err(Stop::Expected(what));
@@ -123,7 +119,7 @@ impl<'a> Parser<'a> {
                     parser.entries.push((decode(key).into(), value));
                     Ok(())
                 })?;
-                Data::Map(self.entries.drain(outer..).collect())
+                Data::Map(self.entries.split_off(outer))
             }
             b'[' => {
                 let mut items = Vec::new();
@@ -210,14 +206,8 @@ impl<'a> Parser<'a> {
         let start = self.offset - 1;
         let mut is_escaped = false;
         loop {
-            while let Some(word) = self.word() {
-                let special =
-                    below(word ^ repeat(b'"'), 1) | below(word ^ repeat(b'\\'), 1) | below(word, b' ');
-                self.offset += special.trailing_zeros() as usize / 8;
-                if special != 0 {
-                    break;
-                }
-            }
+            let is_special = |word| equal(word, b'"') | equal(word, b'\\') | below(word, b' ');
+            self.offset = words::pass(self.text, self.offset, is_special);
             match *self.text.get(self.offset).ok_or(Stop::End)? {
                 b'"' => break,
                 b'\\' => {
@@ -259,15 +249,6 @@ pub fn is_number(text: &[u8]) -> bool {
     let is_small_integer =
         matches!(text, [b'1'..=b'9', ..] | b"0") && text.len() < 19 && text.iter().all(u8::is_ascii_digit);
     is_small_integer || serde_json::from_slice::<serde_json::Number>(text).is_ok()
-}
-
-const fn repeat(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
-}
-
-/// Sets the top bit of the first byte of `word` that is below `bound`, and perhaps of later ones.
-const fn below(word: u64, bound: u8) -> u64 {
-    word.wrapping_sub(repeat(bound)) & !word & repeat(0x80)
 }
 
 fn inner(quoted: &[u8]) -> &[u8] {

@@ -10,6 +10,7 @@ mod phrases;
 mod projection;
 pub mod source;
 pub mod typography;
+mod words;
 pub mod yaml;
 
 pub use node::{Data, Entry, Node, Str, SyntaxError};

@@ -1,8 +1,9 @@
 //! Where a document came from, and the text that excerpts are cut from.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 #[derive(Debug)]
 pub struct File {
@@ -64,6 +65,11 @@ pub enum Text {
     Shared(Arc<OnceLock<Text>>, Range<u32>),
 }
 
+thread_local! {
+    /// The block that was read last, since its neighbours are often read next.
+    static UNPACKED: RefCell<(Weak<OnceLock<Text>>, Vec<u8>)> = RefCell::default();
+}
+
 impl Text {
     pub fn plain(bytes: &[u8]) -> Self {
         Self::Plain(bytes.into())
@@ -79,10 +85,13 @@ impl Text {
             Self::Packed(bytes) => {
                 lz4_flex::decompress_size_prepended(bytes).expect("packed by `Text::packed`").into()
             }
-            Self::Shared(block, range) => {
-                let block = block.get().expect("its packer has ended").bytes();
-                block[range.start as usize..range.end as usize].to_vec().into()
-            }
+            Self::Shared(block, range) => UNPACKED.with_borrow_mut(|(last, bytes)| {
+                if !std::ptr::eq(last.as_ptr(), Arc::as_ptr(block)) {
+                    *bytes = block.get().expect("its packer has ended").bytes().into();
+                    *last = Arc::downgrade(block);
+                }
+                bytes[range.start as usize..range.end as usize].to_vec().into()
+            }),
         }
     }
 }
@@ -96,7 +105,7 @@ pub struct Packer {
 
 impl Packer {
     /// Reading one text unpacks its whole block.
-    const BLOCK: usize = 16 << 10;
+    const BLOCK: usize = 48 << 10;
 
     pub fn add(&mut self, bytes: &[u8]) -> Text {
         if bytes.len() >= Self::BLOCK {

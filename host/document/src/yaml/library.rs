@@ -182,6 +182,8 @@ pub(super) fn resolve(text: &str) -> Option<Data> {
 }
 
 fn number(text: &str) -> Option<Str> {
+    // Every other UID starts with a digit.
+    (text.bytes().filter(|byte| *byte == b'-').count() <= 2).then_some(())?;
     if json::is_number(text.as_bytes()) {
         return Some(text.into());
     }

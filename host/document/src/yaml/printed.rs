@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use super::library;
 use crate::limits::{Limit, LimitSetting, Limits};
+use crate::words::{self, equal, unprintable};
 use crate::{Data, Entry, Node, Projection};
 
 const MARKER: &str = "---";
@@ -115,7 +116,7 @@ impl<'a> Lines<'a> {
                 }
             };
             if self.are_over() || self.column() < column || self.is_marker() {
-                return Some(Node::new(Data::Map(self.entries.drain(outer..).collect()), start, end));
+                return Some(Node::new(Data::Map(self.entries.split_off(outer)), start, end));
             }
             (self.column() == column).then_some(())?;
         }
@@ -190,14 +191,17 @@ fn indentation(line: &str) -> usize {
     8 * words + line.as_bytes()[8 * words..].iter().take_while(|byte| **byte == b' ').count()
 }
 
-/// The text of a literal block of printable ASCII, below a key or a dash in `column`.
+/// The text of a literal block of printable ASCII and other letters, below a key or a dash in `column`.
 fn literal(written: &str, column: usize) -> Option<String> {
     let (header, body) = written.split_once('\n').filter(|(header, _)| ["|", "|-"].contains(header))?;
     let indent = indentation(body);
-    let is_printable = body.bytes().fold(true, |all, byte| all & (byte < 0x7F));
-    (indent > column && is_printable && !body[indent..].starts_with(['\n', '\t'])).then_some(())?;
+    (indent > column && !body[indent..].starts_with(['\n', '\t'])).then_some(())?;
     let mut text = String::with_capacity(body.len());
-    for line in body.split('\n') {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
+        let line = &body[std::mem::replace(&mut start, end + 1)..end];
+        let is_ascii = line.bytes().fold(true, |all, byte| all & (byte < 0x7F));
+        (is_ascii || line.chars().all(|it| it < '\x7F' || it.is_alphabetic())).then_some(())?;
         text += if line.is_empty() { line } else { line.strip_prefix(&body[..indent])? };
         text.push('\n');
     }
@@ -223,7 +227,11 @@ fn plain_start(text: &str) -> Option<&str> {
         b'#' => bytes[at - 1] == b' ',
         byte => !(b' '..=b'~').contains(&byte),
     };
-    let length = (1..bytes.len()).find(is_special).unwrap_or(bytes.len());
+    let next = |at| words::pass(bytes, at, |word| equal(word, b':') | equal(word, b'#') | unprintable(word));
+    let mut length = next(1);
+    while length < bytes.len() && !is_special(&length) {
+        length = next(length + 1);
+    }
     (bytes.get(length).is_none_or(|byte| *byte == b':') && bytes[length - 1] != b' ').then(|| &text[..length])
 }
 
