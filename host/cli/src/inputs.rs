@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use forewarn_read::{Content, MOST_SAVED_TEXTS, Reader, are_saved_texts};
+use forewarn_read::{Lister, MOST_SAVED_TEXTS, Opener, Reader, are_saved_texts};
 use forewarn_report::ReadError;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
 const STANDARD_INPUT: &str = "<stdin>";
 /// A run that ends sooner shows no progress.
@@ -108,16 +109,15 @@ fn read_below(reader: &Reader, folder: &Path, root: &Path) -> Result<(), ReadErr
     if let Err(cause) = listed {
         reader.report_unlisted(&folder.to_string_lossy(), cause);
     }
-    // Links to folders are not followed: they could loop, or lead out of what the user named.
-    // One that leads nowhere is a file that cannot be read.
-    let is_file = |link: &Path| link.metadata().ok().is_none_or(|target| target.is_file());
     entries.into_par_iter().try_for_each(|(kind, path)| {
         let (name, own) = (path.to_string_lossy().into_owned(), path.file_name().unwrap_or_default());
         match () {
             () if own == ".git" || crate::draft::is_draft(&own.to_string_lossy()) => Ok(()),
+            () if kind.is_dir() && reader.postpones_folder(&name, || lister(path.clone())) => Ok(()),
             () if kind.is_dir() => read_below(reader, &path, root),
-            () if kind.is_file() || kind.is_symlink() && is_file(&path) => reader
-                .read_member(&name, Arc::new(move || Ok(Box::new(File::open(&path)?) as Box<dyn Content>))),
+            () if kind.is_file() || kind.is_symlink() && is_file(&path) => {
+                reader.read_member(&name, opener(path))
+            }
             () if kind.is_symlink() && leads_out(&path, root) => {
                 let why = "this link to a folder outside the input is not followed; name that folder instead";
                 reader.report_unlisted(&name, why);
@@ -125,5 +125,23 @@ fn read_below(reader: &Reader, folder: &Path, root: &Path) -> Result<(), ReadErr
             }
             () => Ok(()),
         }
+    })
+}
+
+/// Links to folders are not followed: they could loop, or lead out of what the user named.
+/// One that leads nowhere is a file that cannot be read.
+fn is_file(path: &Path) -> bool {
+    path.metadata().ok().is_none_or(|target| target.is_file())
+}
+
+fn opener(file: PathBuf) -> Opener {
+    Arc::new(move || Ok(Box::new(File::open(&file)?)))
+}
+
+fn lister(folder: PathBuf) -> Lister {
+    Arc::new(move || {
+        let entries = WalkDir::new(&folder).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let files = entries.into_iter().filter(|entry| is_file(entry.path()));
+        Ok(files.map(|file| (file.path().to_string_lossy().into_owned(), opener(file.into_path()))).collect())
     })
 }

@@ -16,7 +16,7 @@ use forewarn_report::ReadError;
 /// How much input is kept uncompressed.
 const PLAIN_TEXT_BUDGET: u64 = 16 << 20;
 /// Items of a list compress so well together that it costs less than fresh memory for them.
-const PLAIN_ITEM_BUDGET: u64 = 1 << 20;
+const PLAIN_ITEM_BUDGET: u64 = 128 << 10;
 
 /// The fields that tell what a document is.
 pub(crate) static HEAD: LazyLock<Projection> = LazyLock::new(|| {
@@ -97,7 +97,9 @@ impl Context {
     }
 
     fn stays_plain(&self, bytes: &[u8], budget: u64) -> bool {
-        self.kept.fetch_add(bytes.len() as u64, Relaxed) < budget || bytes.len() < 256
+        // Threads would contend for a count that every item of a long list adds to.
+        let is_within = || self.kept.fetch_add(bytes.len() as u64, Relaxed) < budget;
+        bytes.len() < 256 || self.kept.load(Relaxed) < budget && is_within()
     }
 
     /// For content that cannot be streamed.

@@ -1,26 +1,23 @@
 //! Streams JSON: objects, lists and arrays, one after another, holding one object at a time.
 
-use std::ops::Range;
-
 use forewarn_document::json::{Parser, Stop};
 use forewarn_document::limits::Limit;
-use forewarn_document::source::Position;
 use forewarn_document::{Data, Entry, Node, Projection};
 use memchr::{memchr, memmem};
-use rayon::prelude::*;
 
+use crate::ahead;
 use crate::batch::Batch;
 use crate::context::{Context, HEAD};
 use crate::member::Member;
 use crate::objects::{Candidate, Parsed, Sink, stated_kind};
 use crate::sifting::sifted;
-use crate::window::Window;
+use crate::window::{Taken, Window};
 use forewarn_report::ReadError;
 
 const CHUNK: usize = 256 << 10;
-/// A long list is read a stretch at a time, and each thread takes parts of it.
-const STRETCH: usize = 1 << 20;
-const PART: usize = 60 << 10;
+/// Threads take a long list in parts that fit their caches.
+const PART: usize = 128 << 10;
+const LONGEST_PART: usize = 1 << 20;
 /// Up to here one thread is faster.
 const SHORT: u64 = 128 << 10;
 /// Lists hold lists only where someone ran `jq --slurp`.
@@ -42,7 +39,7 @@ impl Context {
 struct Stream<'a, 'w> {
     sink: Sink<'a>,
     window: &'a mut Window<'w>,
-    /// False after the first failed try, since each costs a whole stretch.
+    /// False after the first failed try, since each costs several parts.
     may_split: bool,
 }
 
@@ -133,14 +130,14 @@ impl Stream<'_, '_> {
         Ok(())
     }
 
-    /// Reads on in an outermost list on several threads, while this one fetches the next stretch.
+    /// Reads on in an outermost list on several threads, while this one fetches the next parts.
     ///
     /// The cuts are guesses. The first part starts after an item, and a part that proves to hold
     /// only whole items shows that the next one does too.
     fn items_side_by_side(&mut self) {
         let (context, member) = (self.sink.context, self.sink.member);
-        let read = |text: &[u8], position: Position| {
-            let (mut batch, mut window) = (Batch::default(), Window::holding(text, position));
+        let read = |part: &Taken| {
+            let (mut batch, mut window) = (Batch::default(), Window::holding(part.text(), part.position));
             let mut stream = Stream {
                 sink: Sink::new(context, member, &mut batch),
                 window: &mut window,
@@ -151,36 +148,24 @@ impl Stream<'_, '_> {
                 stream.step(|parser| parser.expect(b',', "`,`")).ok()?;
                 stream.one_of_many(&mut outline).ok()?;
             }
-            Some((text.len(), stream.window.position, stream.sink.suspend()?, batch))
+            Some((stream.sink.suspend()?, batch))
         };
-        self.window.read_ahead(STRETCH);
-        let (mut guesses, mut spare) =
-            (Guesses::in_text(self.window.pending(), self.window.position), Vec::new());
-        let before = self.window.consumed;
-        while let Some(length) = guesses.parts.last().map(|(range, _)| range.end) {
-            let (buffer, lent) = self.window.lend(length, spare);
-            let (text, mut parts) = (&buffer[lent], Vec::new());
-            let next = rayon::in_place_scope(|scope| {
-                let each = guesses.parts.par_iter().with_max_len(1);
-                scope.spawn(|_| {
-                    parts = each.map(|(range, start)| read(&text[range.clone()], *start)).collect()
-                });
-                self.window.read_ahead(STRETCH);
-                Guesses::in_text(self.window.pending(), guesses.end)
-            });
-            let (mut used, mut position) = (0, self.window.position);
-            for (length, end, rest, batch) in parts.into_iter().map_while(|part| part) {
-                (used, position) = (used + length, end);
-                self.sink.resume(rest, batch);
-            }
-            self.window.settle(text, used, position);
-            if used < length {
-                return;
-            }
-            (guesses, spare) = (next, buffer);
-        }
-        // An item that is longer than a stretch leaves no place to cut, but later ones may.
-        self.may_split = !self.window.is_at_end && self.window.consumed > before;
+        let (before, mut unproven) = (self.window.consumed, Vec::new());
+        ahead::in_order(
+            self,
+            |stream| next_part(stream.window),
+            |part| (read(&part), part),
+            |stream, (items, part)| {
+                match items.filter(|_| unproven.is_empty()) {
+                    Some((rest, batch)) => stream.sink.resume(rest, batch),
+                    None => unproven.push(part),
+                }
+                unproven.is_empty()
+            },
+        );
+        unproven.iter().rev().for_each(|part| self.window.put_back(part));
+        // An item that is too long leaves no place to cut, but later ones may.
+        self.may_split = unproven.is_empty() && !self.window.is_at_end && self.window.consumed > before;
     }
 
     fn step<T>(&mut self, parse: impl Fn(&mut Parser<'_>) -> Result<T, Stop>) -> Result<T, ReadError> {
@@ -214,26 +199,15 @@ impl Stream<'_, '_> {
     }
 }
 
-/// Where a stretch of a list may be cut.
-struct Guesses {
-    parts: Vec<(Range<usize>, Position)>,
-    /// After the last part.
-    end: Position,
-}
-
-impl Guesses {
-    /// Cuts wherever the text repeats its own start: the comma after an item, up to the next one's first key.
-    fn in_text(text: &[u8], start: Position) -> Self {
-        let (mut guesses, mut from) = (Self { parts: Vec::new(), end: start }, 0);
-        let Some(colon) = memchr(b':', text).filter(|_| text.starts_with(b",")) else { return guesses };
-        let seam = memmem::Finder::new(&text[..=colon]);
-        while let Some(beyond) = text.get(from + PART..).and_then(|tail| seam.find(tail)) {
-            let part = from..from + PART + beyond;
-            guesses.parts.push((part.clone(), guesses.end));
-            (from, guesses.end) = (part.end, guesses.end.after(&text[part]));
-        }
-        guesses
-    }
+/// Cuts where the text repeats its own start: the comma after an item, up to the next one's first key.
+fn next_part(window: &mut Window<'_>) -> Option<Taken> {
+    [PART, LONGEST_PART].into_iter().find_map(|length| {
+        window.read_ahead(length);
+        let text = window.pending();
+        let colon = memchr(b':', text).filter(|_| text.starts_with(b","))?;
+        let cut = memmem::rfind(text, &text[..=colon]).filter(|cut| *cut > 0)?;
+        Some(window.take(cut))
+    })
 }
 
 /// An object that starts with its type, as servers print it, is parsed once and for all.

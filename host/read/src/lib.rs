@@ -3,6 +3,7 @@
 #![cfg_attr(not(feature = "archives"), allow(dead_code))]
 
 mod account;
+mod ahead;
 mod alerts;
 mod answer;
 mod applied;
@@ -45,6 +46,6 @@ pub use applied::{insert_applied, read_applied};
 #[cfg(feature = "archives")]
 pub use archive::is_compressed;
 pub use layout::is_collected;
-pub use member::{Content, Opener};
+pub use member::{Content, Lister, Opener};
 pub use pasted::{MOST_SAVED_TEXTS, are_saved_texts};
 pub use reader::{Found, Reader, with_more};

@@ -11,6 +11,9 @@ use crate::layout::{self, Role};
 /// Opens a file whenever its content is wanted, which may be after the reader has finished, or never.
 pub type Opener = Arc<dyn Fn() -> io::Result<Box<dyn Content>> + Send + Sync>;
 
+/// Finds the files below a folder, with their names, whenever they are wanted.
+pub type Lister = Arc<dyn Fn() -> io::Result<Vec<(String, Opener)>> + Send + Sync>;
+
 pub trait Content: Read + Seek {}
 
 impl<T: Read + Seek> Content for T {}

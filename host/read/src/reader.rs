@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use crate::batch::Batch;
 use crate::context::Context;
 use crate::draft::placing::Paste;
-use crate::member::{Member, Opener, Stored};
+use crate::member::{Lister, Member, Opener, Stored};
 use crate::{config_maps, deferred, etcd, hosted, layout, proof, visit};
 
 /// Reads the files of one cluster, from any number of threads and in any order.
@@ -88,6 +88,13 @@ impl Reader {
         });
         self.add(batch);
         self.context.refusal()
+    }
+
+    /// Whether it takes over a folder, to list it only if what it holds turns out to be wanted.
+    pub fn postpones_folder(&self, name: &str, list: impl FnOnce() -> Lister) -> bool {
+        let Some(tail) = self.context.postpone_logs(name, list) else { return false };
+        self.add(Batch { tails: vec![tail], recognised: 1, ..Batch::default() });
+        true
     }
 
     /// As [`read_member`](Self::read_member), for content that is already in memory.

@@ -1,5 +1,7 @@
 //! Tells from the start of a text what it is, whatever the file is called.
 
+use std::iter::zip;
+
 use memchr::memmem;
 
 use crate::layout::EtcdQuestion;
@@ -37,11 +39,10 @@ pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
     blank_preamble(head);
     let format = format_of(member, head);
     if matches!(format, Format::Json | Format::Yaml | Format::Ini) {
-        let mut is_after_data = false;
-        let mut rest = &mut *head;
-        while !rest.is_empty() {
-            let (line, tail) = rest.split_at_mut(memchr::memchr(b'\n', rest).unwrap_or(rest.len()));
-            rest = tail.get_mut(1..).unwrap_or_default();
+        let (mut start, mut is_after_data) = (0, false);
+        while start < head.len() {
+            let end = memchr::memchr(b'\n', &head[start..]).map_or(head.len(), |at| start + at);
+            let line = &mut head[start..end];
             let is_prompt = is_around_data(line);
             if is_prompt || format != Format::Ini && is_from_client(line) {
                 let separates =
@@ -55,9 +56,22 @@ pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
             } else {
                 is_after_data |= !line.trim_ascii().is_empty();
             }
+            start = if is_after_data { end + next_unindented(&head[end..]) } else { end + 1 };
         }
     }
     if format == Format::Json { kind_of_json(head) } else { format }
+}
+
+/// Where the first line starts that follows a line break and is not indented, or else the end.
+fn next_unindented(text: &[u8]) -> usize {
+    const CHUNK: usize = 64;
+    let is_it = |(before, first): (&u8, &u8)| (*before == b'\n') & (*first != b' ');
+    let Some(firsts) = text.get(1..) else { return 0 };
+    // Without an early end, a chunk is tested with vector instructions.
+    let chunks = zip(text.as_chunks::<CHUNK>().0, firsts.as_chunks::<CHUNK>().0);
+    let passed =
+        CHUNK * chunks.take_while(|(a, b)| !zip(*a, *b).fold(false, |any, it| any | is_it(it))).count();
+    zip(&text[passed..], &firsts[passed..]).position(is_it).map_or(text.len(), |at| passed + at + 1)
 }
 
 fn kind_of_json(head: &[u8]) -> Format {

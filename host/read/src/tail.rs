@@ -4,7 +4,7 @@ use forewarn_cluster::log::LogOrigin;
 use forewarn_document::source::Text;
 use forewarn_report::ReadError;
 
-use crate::member::{Member, Opener};
+use crate::member::{Lister, Member, Opener};
 
 pub(crate) struct Tail {
     pub member: Member,
@@ -13,6 +13,12 @@ pub(crate) struct Tail {
 }
 
 pub(crate) enum Content {
+    /// It stands for all the logs in a container's folder.
+    Unlisted(Lister),
     Unopened(Opener),
-    Kept { first_line: u32, text: Text, failure: Option<ReadError> },
+    Kept {
+        first_line: u32,
+        text: Text,
+        failure: Option<ReadError>,
+    },
 }

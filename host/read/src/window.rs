@@ -6,7 +6,7 @@ use std::ops::Range;
 use forewarn_document::source::Position;
 
 const LARGEST_SPARE: usize = 2 << 20;
-const MOST_SPARES: usize = 4;
+const MOST_SPARES: usize = 8;
 
 thread_local! {
     /// Buffers of windows that have ended. Growing and zeroing a new one costs as much as reading most files.
@@ -95,23 +95,22 @@ impl<'a> Window<'a> {
         }
     }
 
-    /// Gives away the buffer with the next `length` bytes, at the range that is returned, and goes on in `spare`.
-    /// They must then be [settled](Self::settle).
-    pub fn lend(&mut self, length: usize, mut spare: Vec<u8>) -> (Vec<u8>, Range<usize>) {
-        let (lent, rest) = (self.start..self.start + length, &self.pending()[length..]);
+    /// Consumes the next `length` bytes, and gives them away in their buffer, for another thread to read.
+    pub fn take(&mut self, length: usize) -> Taken {
+        let (range, position) = (self.start..self.start + length, self.position);
+        self.consume(length);
+        let (mut spare, rest) = (SPARES.with_borrow_mut(Vec::pop).unwrap_or_default(), self.pending());
         spare.resize(spare.len().max(rest.len()), 0);
         spare[..rest.len()].copy_from_slice(rest);
         (self.start, self.end) = (0, rest.len());
-        (std::mem::replace(&mut self.buffer, spare.into()).into_owned(), lent)
+        Taken { buffer: std::mem::replace(&mut self.buffer, spare.into()).into_owned(), range, position }
     }
 
-    /// Of what was lent, the first `used` bytes were consumed, up to `position`. The others are pending again.
-    pub fn settle(&mut self, lent: &[u8], used: usize, position: Position) {
-        (self.position, self.consumed) = (position, self.consumed + used as u64);
-        if used < lent.len() {
-            self.buffer = [&lent[used..], self.pending()].concat().into();
-            (self.start, self.end) = (0, self.buffer.len());
-        }
+    /// Makes what was taken last pending again.
+    pub fn put_back(&mut self, taken: &Taken) {
+        self.buffer = [taken.text(), self.pending()].concat().into();
+        (self.start, self.end, self.position) = (0, self.buffer.len(), taken.position);
+        self.consumed -= taken.text().len() as u64;
     }
 
     pub fn consume(&mut self, length: usize) {
@@ -127,11 +126,33 @@ impl<'a> Window<'a> {
 
 impl Drop for Window<'_> {
     fn drop(&mut self) {
-        if let Cow::Owned(buffer) = std::mem::take(&mut self.buffer)
-            && (1..=LARGEST_SPARE).contains(&buffer.len())
-        {
-            SPARES.with_borrow_mut(|spares| spares.extend((spares.len() < MOST_SPARES).then_some(buffer)));
+        if let Cow::Owned(buffer) = std::mem::take(&mut self.buffer) {
+            keep_spare(buffer);
         }
+    }
+}
+
+pub(crate) struct Taken {
+    buffer: Vec<u8>,
+    range: Range<usize>,
+    pub position: Position,
+}
+
+impl Taken {
+    pub fn text(&self) -> &[u8] {
+        &self.buffer[self.range.clone()]
+    }
+}
+
+impl Drop for Taken {
+    fn drop(&mut self) {
+        keep_spare(std::mem::take(&mut self.buffer));
+    }
+}
+
+fn keep_spare(buffer: Vec<u8>) {
+    if (1..=LARGEST_SPARE).contains(&buffer.len()) {
+        SPARES.with_borrow_mut(|spares| spares.extend((spares.len() < MOST_SPARES).then_some(buffer)));
     }
 }
 

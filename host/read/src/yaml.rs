@@ -248,7 +248,7 @@ fn into_items(node: Node) -> Vec<Node> {
 /// The start of the last line that begins a document or an unindented item, and which it is.
 fn last_cut(text: &[u8]) -> Option<(usize, bool)> {
     let is_marker = |at: &usize| text.get(at + 4).is_some_and(u8::is_ascii_whitespace);
-    let document = memmem::rfind_iter(text, b"\n---").find(is_marker);
+    let document = memmem::find_iter(text, b"\n---").filter(is_marker).last();
     match (document, memmem::rfind(text, b"\n- ")) {
         (Some(marker), _) => {
             let previous_line = memchr::memrchr(b'\n', &text[..marker]).map_or(0, |at| at + 1);

@@ -168,6 +168,13 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
     (Provenance::Loose, role)
 }
 
+/// What its log would be called, if this is a container's folder in a collection that `oc` made.
+pub(crate) fn log_in(folder: &str) -> Option<String> {
+    let mut parts = folder.rsplit(['/', '\\']);
+    let container = parts.next().filter(|_| parts.nth(1) == Some("pods") && is_surely_collected(folder))?;
+    Some(format!("{folder}/{container}/logs/current.log"))
+}
+
 /// Whether this path has a folder name that `oc` makes up.
 fn is_surely_collected(path: &str) -> bool {
     ["must-gather.local.", "inspect.local.", "-sha256-"].iter().any(|mark| path.contains(mark))

@@ -5,13 +5,14 @@ use forewarn_cluster::intake::{Intake, Lost};
 use forewarn_cluster::log::{
     Log, LogOrigin, OPERATOR_STATES, POD_READINESS, is_ready, is_unsettled, may_run,
 };
+use forewarn_report::ReadError;
 use rayon::prelude::*;
 
 use super::hits::Tally;
 use crate::batch::Batch;
 use crate::context::Context;
-use crate::layout::Role;
-use crate::member::{Member, Opener};
+use crate::layout::{self, Role};
+use crate::member::{Lister, Member, Opener};
 use crate::tail::{Content, Tail};
 
 impl Tail {
@@ -38,13 +39,43 @@ impl Tail {
 impl Context {
     /// Leaves a log unopened if nothing but its tail may be wanted, and says whether it did.
     pub fn postpone_log(&self, member: &Member, open: &Opener, batch: &mut Batch) -> bool {
-        let (Role::Log(origin), logs) = (&member.role, &self.needs.logs) else { return false };
-        let can_wait = logs.wants_tail_of(origin) && logs.search(origin).needs.is_empty();
-        if can_wait {
-            let content = Content::Unopened(open.clone());
-            batch.tails.push(Tail { member: member.clone(), origin: origin.clone(), content });
-        }
-        can_wait
+        let Some(origin) = self.only_tail_of(member).cloned() else { return false };
+        batch.tails.push(Tail { member: member.clone(), origin, content: Content::Unopened(open.clone()) });
+        true
+    }
+
+    /// The same for a container's folder, which is then not even listed.
+    pub fn postpone_logs(&self, folder: &str, list: impl FnOnce() -> Lister) -> Option<Tail> {
+        let member =
+            self.member(&layout::log_in(folder).filter(|_| !self.needs.is_exhaustive)?, false).ok()?;
+        let origin = self.only_tail_of(&member)?.clone();
+        Some(Tail { member, origin, content: Content::Unlisted(list()) })
+    }
+
+    fn only_tail_of<'a>(&self, member: &'a Member) -> Option<&'a LogOrigin> {
+        let (Role::Log(origin), logs) = (&member.role, &self.needs.logs) else { return None };
+        (logs.wants_tail_of(origin) && logs.search(origin).needs.is_empty()).then_some(origin)
+    }
+
+    /// The logs that it stands for.
+    fn listed(&self, tail: Tail, batch: &mut Batch) -> Vec<Tail> {
+        let Content::Unlisted(list) = &tail.content else { return vec![tail] };
+        let members = list().map_err(|error| tail.member.error(error)).and_then(|files| {
+            files.into_iter().map(|(name, open)| Ok((self.member(&name, false)?, open))).collect()
+        });
+        let members: Vec<_> = members.unwrap_or_else(|error| {
+            self.lose_tail(&tail.origin, error, batch);
+            Vec::new()
+        });
+        let mut found = Batch::default();
+        members.iter().for_each(|(member, open)| _ = self.postpone_log(member, open, &mut found));
+        found.tails
+    }
+
+    fn lose_tail(&self, origin: &LogOrigin, error: ReadError, batch: &mut Batch) {
+        let needs = &self.needs.logs;
+        let lost = needs.tail_search().needs.iter().filter(|&&need| origin.is(&needs[need].source));
+        batch.lose(lost.copied().map(Lost::Log), error);
     }
 
     pub fn search_tails(&self, tails: Vec<Tail>, snapshot: &mut Snapshot) {
@@ -54,21 +85,24 @@ impl Context {
         snapshot.load([&*POD_READINESS, &*OPERATOR_STATES]);
         let unsettled: Vec<_> =
             snapshot.objects(&OPERATOR_STATES).filter(|it| is_unsettled(it.body())).collect();
-        let (others, wanted): (Vec<_>, Vec<_>) = tails.into_par_iter().partition_map(|mut tail| {
-            match tail.is_of_ready_pod(snapshot) && !unsettled.iter().any(|it| tail.is_of_operator(&it.name))
-            {
-                true => rayon::iter::Either::Left(tail),
-                false => rayon::iter::Either::Right(tail),
-            }
-        });
+        let (mut others, wanted): (Vec<_>, Vec<_>) =
+            tails.into_par_iter().partition_map(|mut tail| {
+                match tail.is_of_ready_pod(snapshot)
+                    && !unsettled.iter().any(|it| tail.is_of_operator(&it.name))
+                {
+                    true => rayon::iter::Either::Left(tail),
+                    false => rayon::iter::Either::Right(tail),
+                }
+            });
         let search = |tail: Tail| {
             let mut batch = Batch::default();
-            self.search_tail(tail, &mut batch);
+            self.listed(tail, &mut batch).into_iter().for_each(|tail| self.search_tail(tail, &mut batch));
             batch.intake
         };
         let mut intake = wanted.into_par_iter().map(search).reduce(Intake::default, Intake::join);
         // One of the others is enough to show that containers' logs were collected.
-        let sample = others.into_iter().min_by(|a: &Tail, b| a.member.file.name.cmp(&b.member.file.name));
+        others.sort_unstable_by(|a: &Tail, b| a.member.file.name.cmp(&b.member.file.name));
+        let sample = others.into_iter().find_map(|tail| self.listed(tail, &mut Batch::default()).pop());
         intake.logs.extend(sample.map(|tail| Log {
             file: tail.member.file,
             origin: tail.origin,
@@ -82,6 +116,7 @@ impl Context {
         let (needs, search) = (&self.needs.logs, self.needs.logs.tail_search());
         let is_wanted = |need: usize| origin.is(&needs[need].source);
         let failure = match content {
+            Content::Unlisted(_) => None,
             Content::Unopened(open) => {
                 let content = open().map_err(|error| member.error(error));
                 let result = content.and_then(|mut content| self.unpack(&member, &mut content, batch));
@@ -104,7 +139,7 @@ impl Context {
             }
         };
         if let Some(error) = failure {
-            batch.lose(search.needs.iter().copied().filter(|&need| is_wanted(need)).map(Lost::Log), error);
+            self.lose_tail(&origin, error, batch);
         }
     }
 }
