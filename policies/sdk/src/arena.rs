@@ -1,30 +1,50 @@
-//! An allocator that serves a small call from memory that the module starts with.
+//! An allocator for one call, which serves a small one from memory that the module starts with.
 //!
-//! Growing memory costs a server a system call or two in each request, and an instance lives for only one call.
+//! Growing memory costs a server a system call or two in each request. Nearly all blocks are small, and
+//! [`System`] takes many times the instructions for one.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::mem::MaybeUninit;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ptr::null_mut;
 
 const SIZE: usize = 128 << 10;
+/// Small blocks are cut from runs of this size.
+const RUN: Layout = Layout::new::<[u64; 1 << 10]>();
+const GRAIN: usize = RUN.align();
+const LARGEST_SMALL: usize = 512;
 
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: Arena = Arena::new();
 
-/// Hands out its bytes in order, takes back only the newest block, and leaves the rest to [`System`].
+// SAFETY: this module is built only for WebAssembly without atomics, which has one thread.
+#[cfg(target_arch = "wasm32")]
+unsafe impl Sync for Arena {}
+
 struct Arena {
+    /// Runs and large blocks take these in order, and then [`System`]'s. Only the newest is taken back.
     bytes: UnsafeCell<MaybeUninit<[u8; SIZE]>>,
-    used: AtomicUsize,
+    used: Cell<usize>,
+    /// What is left of the newest run: its start and its size.
+    run: Cell<(*mut u8, usize)>,
+    /// By their size in grains, the small blocks that were freed. Each holds the address of the next.
+    freed: [Cell<*mut u8>; LARGEST_SMALL / GRAIN + 1],
 }
 
-// SAFETY: `used` gives each range of `bytes` to one owner at a time.
-unsafe impl Sync for Arena {}
+/// None for a large block.
+fn grains(layout: Layout) -> Option<usize> {
+    (layout.size() <= LARGEST_SMALL && layout.align() <= GRAIN).then(|| layout.size().div_ceil(GRAIN))
+}
 
 impl Arena {
     const fn new() -> Self {
-        Self { bytes: UnsafeCell::new(MaybeUninit::uninit()), used: AtomicUsize::new(0) }
+        Self {
+            bytes: UnsafeCell::new(MaybeUninit::uninit()),
+            used: Cell::new(0),
+            run: Cell::new((null_mut(), 0)),
+            freed: [const { Cell::new(null_mut()) }; _],
+        }
     }
 
     fn base(&self) -> *mut u8 {
@@ -36,23 +56,46 @@ impl Arena {
     }
 
     fn move_end(&self, from: usize, to: usize) -> bool {
-        to <= SIZE && self.used.compare_exchange(from, to, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+        let is_moved = to <= SIZE && self.used.get() == from;
+        self.used.set(if is_moved { to } else { self.used.get() });
+        is_moved
     }
-}
 
-// SAFETY: a block is an aligned range of `bytes` below `used`, or else it is `System`'s. No block is
-// empty, so its address tells which.
-unsafe impl GlobalAlloc for Arena {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let used = self.used.load(Ordering::Relaxed);
+    #[inline(never)]
+    unsafe fn large(&self, layout: Layout) -> *mut u8 {
+        let used = self.used.get();
         let start = used + ((self.base().addr() + used).wrapping_neg() & (layout.align() - 1));
         match self.move_end(used, start.saturating_add(layout.size())) {
             true => self.base().wrapping_add(start),
             false => unsafe { System.alloc(layout) },
         }
     }
+}
+
+// SAFETY: a large block or a run is an aligned range of `bytes` below `used`, or else it is `System`'s. No block
+// is empty, so its address tells which. A small block is a whole number of grains of a run, which is never
+// freed, and a grain holds an address.
+unsafe impl GlobalAlloc for Arena {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let Some(grains) = grains(layout) else { return unsafe { self.large(layout) } };
+        let (freed, size) = (&self.freed[grains], grains * GRAIN);
+        if !freed.get().is_null() {
+            return freed.replace(unsafe { freed.get().cast::<*mut u8>().read() });
+        }
+        let (block, left) = match self.run.get() {
+            (_, left) if left < size => (unsafe { self.large(RUN) }, RUN.size()),
+            run => run,
+        };
+        if !block.is_null() {
+            self.run.set((block.wrapping_add(size), left - size));
+        }
+        block
+    }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if let Some(grains) = grains(layout) {
+            return unsafe { block.cast::<*mut u8>().write(self.freed[grains].replace(block)) };
+        }
         match self.offset_of(block) {
             Some(start) => _ = self.move_end(start + layout.size(), start),
             None => unsafe { System.dealloc(block, layout) },
@@ -60,14 +103,15 @@ unsafe impl GlobalAlloc for Arena {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        let Some(start) = self.offset_of(block) else {
-            return unsafe { System.realloc(block, layout, size) };
-        };
-        if self.move_end(start + layout.size(), start + size) {
-            return block;
+        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        match (grains(layout), grains(wanted), self.offset_of(block)) {
+            (Some(held), Some(wanted), _) if held == wanted => return block,
+            (None, None, Some(start)) if self.move_end(start + layout.size(), start + size) => return block,
+            (None, None, None) => return unsafe { System.realloc(block, layout, size) },
+            _ => {}
         }
         unsafe {
-            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            let moved = self.alloc(wanted);
             if !moved.is_null() {
                 moved.copy_from_nonoverlapping(block, layout.size().min(size));
                 self.dealloc(block, layout);

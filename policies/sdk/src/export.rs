@@ -11,11 +11,12 @@ macro_rules! export_policy {
         $crate::export_policy!($policy, $check);
 
         const _: () = {
-            const LISTING: &str = $listing;
+            const FOREWARN_CATALOG_SECTION: &str = $listing;
 
             #[cfg(target_arch = "wasm32")]
             #[unsafe(link_section = "forewarn:catalog@1")]
-            static SECTION: [u8; LISTING.len()] = *LISTING.as_bytes().first_chunk().unwrap();
+            static SECTION: [u8; FOREWARN_CATALOG_SECTION.len()] =
+                *FOREWARN_CATALOG_SECTION.as_bytes().first_chunk().unwrap();
         };
     };
     ($policy:expr, $check:expr) => {

@@ -32,7 +32,7 @@
 
 #![warn(missing_docs)]
 
-#[cfg(any(test, all(feature = "arena", target_arch = "wasm32")))]
+#[cfg(any(test, all(feature = "arena", target_arch = "wasm32", not(target_feature = "atomics"))))]
 mod arena;
 pub mod azure;
 #[doc(hidden)]
