@@ -14,6 +14,9 @@ const INTERPRETER: &str = "forewarn-interpreter";
 /// The folders of `policies` that are no area.
 const SHARED: [&str; 3] = ["lib", "sdk", "target"];
 
+/// A host wipes all of a policy's memory after each call, and the default stack of 1 MiB would be most of it.
+const SMALL_STACK: &str = "-Clink-arg=-zstack-size=131072";
+
 struct Folder {
     id: String,
     area: String,
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
     fs::remove_dir_all(&whole).ok();
     fs::create_dir_all(&whole)?;
     let (mut table, mut texts) = (String::from("&[\n"), String::new());
+    let mut prose = String::new();
     let (mut needs, mut lists, mut promises) = (Vec::new(), Vec::new(), Vec::new());
     for folder in &folders {
         let (component, mut description, mut listing, program) = match is_crate(folder) {
@@ -53,6 +57,10 @@ fn main() -> Result<()> {
         let objects = index_in(&mut lists, objects);
         let own = (std::mem::take(&mut listing.interests), std::mem::take(&mut listing.triggers));
         let promises = index_in(&mut promises, own);
+        let description = description.map_prose(|text| {
+            prose += &text;
+            (prose.len() - text.len(), prose.len())
+        });
         let start = texts.len();
         texts += &serde_json::to_string(&(description, listing, digest(&component)))?;
         let sections = start..texts.len();
@@ -64,6 +72,7 @@ fn main() -> Result<()> {
     fs::write(out.join("interpreter.digest"), digest(&interpreter))?;
     fs::write(out.join("interpreter.wasm"), interpreter)?;
     fs::write(out.join("shared.json"), serde_json::to_vec(&(needs, lists, promises))?)?;
+    fs::write(out.join("prose.txt"), prose)?;
     fs::write(out.join("sections.json"), texts)?;
     Ok(fs::write(out.join("entries.rs"), table + "]\n")?)
 }
@@ -116,7 +125,7 @@ fn modules(root: &Path, ids: &[String]) -> Result<Vec<Vec<u8>>> {
     let taken: Vec<_> = ids.iter().map(|id| read(prebuilt.as_ref()?, id)).collect();
     let missing: Vec<_> =
         ids.iter().zip(&taken).filter(|(_, module)| module.is_none()).map(|(id, _)| id.clone()).collect();
-    let build = || forewarn_wasm_build::build(&root.join("policies"), "release", &missing, &[]);
+    let build = || forewarn_wasm_build::build(&root.join("policies"), "release", &missing, &[SMALL_STACK]);
     let built = (!missing.is_empty()).then(build).transpose()?;
     let module = |(id, taken): (&String, Option<Vec<u8>>)| {
         taken.or_else(|| read(built.as_ref()?, id)).with_context(|| format!("cargo built no module for {id}"))

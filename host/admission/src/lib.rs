@@ -218,7 +218,7 @@ impl Introduced {
             message: result.reason.clone(),
             key: String::new(),
             object: None,
-            link: result.references.first().map(|reference| reference.url.clone()),
+            link: result.references.first().map(|reference| reference.url.to_string()),
         }
     }
 

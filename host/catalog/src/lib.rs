@@ -31,7 +31,10 @@ static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/entries.rs"));
 /// Each policy's custom sections and digest as JSON. They lie together, so that starting up pages in no component.
 static SECTIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/sections.json"));
 
-/// What is left out there since hundreds of signatures declare the same: object needs, lists of them, and promises.
+/// Their titles, explanations, remedies and references, for which they have a start and an end in this.
+static PROSE: &str = include_str!(concat!(env!("OUT_DIR"), "/prose.txt"));
+
+/// What is left out of them since hundreds of signatures declare the same: object needs, lists of them, and promises.
 static SHARED: &str = include_str!(concat!(env!("OUT_DIR"), "/shared.json"));
 
 /// What each signature is stamped into.
@@ -55,8 +58,9 @@ pub fn shared_policies() -> Vec<Arc<Policy>> {
 
 impl Entry {
     fn policy(&self, lists: &[Arc<[ObjectNeed]>], promises: &[Promises]) -> Policy {
-        let (mut description, mut listing, digest): (Description, Listing, &str) =
+        let (description, mut listing, digest): (Description<(usize, usize)>, Listing, &str) =
             serde_json::from_str(&SECTIONS[self.sections.clone()]).expect("the build wrote them");
+        let mut description = description.map_prose(|(start, end)| PROSE[start..end].into());
         (listing.interests, listing.triggers) = promises[self.promises].clone();
         description.needs.objects = lists[self.objects].clone();
         let (mut policy, program) = match self.body {

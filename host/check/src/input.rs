@@ -3,6 +3,7 @@
 mod bodies;
 mod filter;
 mod holders;
+mod lists;
 mod logs;
 mod memo;
 
@@ -31,7 +32,9 @@ use crate::policy::Policy;
 use bodies::{Written, body_of};
 use filter::Filter;
 pub(crate) use holders::Holders;
+pub(crate) use lists::Lists;
 pub use memo::Memo;
+use memo::Portion;
 
 /// Further copies of an object are all passed in the last call.
 const MOST_COPIES: usize = 32;
@@ -125,6 +128,8 @@ fn build(policy: &Policy, builder: &mut Builder<'_>, settings: String) -> Input 
     let (needs, form) = (&policy.description.needs, policy.form());
     let (snapshot, facts) = (builder.snapshot, builder.facts);
     let idle: Vec<_> = builder.memo.iter().flat_map(|memo| memo.idle_triggers(policy)).collect();
+    let portions = builder.memo.map(|memo| memo.portions(policy));
+    let portion = |index: usize| portions.as_ref().map_or(Portion::All, |portions| portions[index]);
     Input {
         cluster: contract::Cluster {
             platform: facts.platform.as_ref().map(|fact| fact.value.clone()),
@@ -137,7 +142,7 @@ fn build(policy: &Policy, builder: &mut Builder<'_>, settings: String) -> Input 
             observed_at: snapshot.rest.observed_at.clone(),
         },
         objects: (0..needs.objects.len())
-            .map(|index| builder.object_set(policy, index, idle.iter().any(|it| it.objects.contains(&index))))
+            .map(|index| builder.object_set(policy, index, portion(index)))
             .collect(),
         install_configs: form
             .install_config
@@ -170,27 +175,21 @@ impl<'a> Builder<'a> {
         self.targets.len() as Handle - 1
     }
 
-    /// Leaves out what the policy promises not to read: all of the need's objects, if it `is_spared`.
-    fn object_set(&mut self, policy: &Policy, index: usize, is_spared: bool) -> contract::ObjectSet {
+    /// Leaves out what the policy promises not to read.
+    fn object_set(&mut self, policy: &Policy, index: usize, portion: Portion<'_>) -> contract::ObjectSet {
         let (need, form) = (&policy.description.needs.objects[index], &policy.form().objects[index]);
         let (phrases, interest) = (policy.listing.narrowing(index), policy.listing.interest(index));
         let (missing, lacks_fields) = (form.missing.clone(), self.snapshot.lacks_fields(need));
-        let unread = self.memo.filter(|_| is_spared).and_then(|memo| memo.count(need));
         let holders =
             self.memo.zip(phrases).map(|(memo, phrases)| memo.holders.of(need, phrases).map(Arc::as_ptr));
         let holders: Option<HashSet<_>> = holders.map(Iterator::collect);
         let is_kept =
             |object: &Arc<Object>| holders.as_ref().is_none_or(|it| it.contains(&Arc::as_ptr(object)));
-        let Written { found, objects } =
-            match (unread, self.memo.and_then(|memo| memo.written(need, interest))) {
-                _ if lacks_fields => Written { found: 0, objects: Vec::new() },
-                (Some(found), _) => Written { found, objects: Vec::new() },
-                (None, Some(Written { found, objects })) => Written {
-                    found: *found,
-                    objects: objects.iter().filter(|(it, _)| is_kept(it)).cloned().collect(),
-                },
-                (None, None) => self.write(need, form, is_kept),
-            };
+        let shared = self.memo.and_then(|memo| memo.written((policy, index), portion, is_kept));
+        let Written { found, objects } = match shared {
+            _ if lacks_fields => Written { found: 0, objects: Vec::new() },
+            shared => shared.unwrap_or_else(|| self.write(need, form, is_kept)),
+        };
         let filter = LazyCell::new(|| interest.map(|interest| Filter::new(&interest.marks)));
         let any_that_is_read = |test: fn(&Body) -> bool| {
             let is_read = |body: &Body| filter.as_ref().is_none_or(|it| it.admits(body.json.as_bytes()));

@@ -120,7 +120,7 @@ impl<'a> Query<'a> {
         if let Some(name) = policy.names().find(|name| name.eq_ignore_ascii_case(self.bare)) {
             return found(By::Name, name, usize::from(name == policy.id()));
         }
-        let mut sources = aliases.iter().chain(references.iter().map(|reference| &reference.url));
+        let mut sources = aliases.iter().map(String::as_str).chain(references.iter().map(|it| &*it.url));
         if let Some(source) = sources.find(|source| self.names_source(source)) {
             return found(By::Bug, source, 0);
         }

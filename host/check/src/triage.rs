@@ -250,7 +250,7 @@ impl<'a> Graph<'a> {
         let diagnosis = Diagnosis {
             policy: result.id.clone(),
             role: listing.role,
-            title: result.title.clone(),
+            title: result.title.to_string(),
             message: finding.message.clone(),
             object: finding.object.clone(),
             key: finding.key.clone(),

@@ -19,8 +19,9 @@ pub fn examine(paths: &[PathBuf], judge: &JudgeOptions, live: &LiveOptions) -> R
     let Examined { snapshot, report, runtime, checker } =
         examine_with(paths, judge, live, |checker| checker.clone())?;
     output::warnings(&report.warnings);
-    // The process is about to end, and freeing every policy takes a while.
-    std::mem::forget((runtime, checker));
+    // The process is about to end. Freeing every policy would take a while, and so would unmapping their code then.
+    std::mem::forget(checker);
+    rayon::spawn(move || drop(runtime));
     Ok((snapshot, report))
 }
 
@@ -45,6 +46,10 @@ pub fn examine_with(
             "name a file or folder to check, pipe objects in, or pass --live; see `forewarn check --help`"
         );
         paths.push("-".into());
+    }
+    if !live.live {
+        // This thread would only sleep while the pool works, and waking it after each step takes time.
+        rayon::ThreadPoolBuilder::new().use_current_thread().build_global().ok();
     }
     let runtime = policies::runtime();
     let mut checker = judge.checker_for(&paths, &runtime)?;

@@ -112,7 +112,10 @@ impl Snapshot {
 
     /// As [`object_coverage`](Self::object_coverage), for a log need.
     pub fn log_coverage(&self, need: &LogNeed) -> (Coverage, Option<&String>) {
-        let Some(index) = self.needs().logs.index_of(need) else { return (Coverage::NotCollected, None) };
+        let may_be_covered = !(self.rest.logs.is_empty() && self.rest.gaps.is_empty());
+        let Some(index) = may_be_covered.then(|| self.needs().logs.index_of(need)).flatten() else {
+            return (Coverage::NotCollected, None);
+        };
         match self.gap(&Lost::Log(index)) {
             Some(why) => (Coverage::Unreadable, Some(why)),
             None if self.rest.logs.iter().any(|log| log.serves(index)) => (Coverage::Partial, None),
@@ -122,7 +125,7 @@ impl Snapshot {
 
     pub fn has_log_hit(&self, need: &LogNeed) -> bool {
         let has_hit = |index| self.rest.logs.iter().any(|log| log.has_hits(index));
-        self.needs().logs.index_of(need).is_some_and(has_hit)
+        !self.rest.logs.is_empty() && self.needs().logs.index_of(need).is_some_and(has_hit)
     }
 
     /// Why `lost` could not be read.

@@ -104,7 +104,19 @@ impl Needs {
             make_sieve: Box::new(|_| None),
             is_exhaustive: false,
         };
-        fact_sources::needs().chain([&fact_sources::SOURCES.install]).for_each(|need| needs.add(need));
+        let (policies, mut logs) = (Vec::from_iter(policies), LogNeeds::default());
+        rayon::join(
+            || needs.add_objects(&policies),
+            || policies.iter().flat_map(|policy| &policy.needs.logs).for_each(|need| logs.add(need)),
+        );
+        if logs.wants_tails() {
+            needs.add(&POD_READINESS);
+        }
+        Self { logs, ..needs }
+    }
+
+    fn add_objects<'a>(&mut self, policies: &[&'a Description]) {
+        fact_sources::needs().chain([&fact_sources::SOURCES.install]).for_each(|need| self.add(need));
         // Hundreds of signatures share their needs.
         let (mut lists, mut seen) = (HashSet::default(), HashSet::default());
         for policy in policies {
@@ -113,17 +125,12 @@ impl Needs {
             };
             if lists.insert(policy.needs.objects.as_ptr()) {
                 let new = policy.needs.objects.iter().filter(|need| seen.insert(identity(need)));
-                new.for_each(|need| needs.add(need));
+                new.for_each(|need| self.add(need));
             }
             for field in &policy.needs.install_config {
-                Arc::make_mut(&mut needs.install_config).add(&split_path(field));
+                Arc::make_mut(&mut self.install_config).add(&split_path(field));
             }
-            policy.needs.logs.iter().for_each(|need| needs.logs.add(need));
         }
-        if needs.logs.wants_tails() {
-            needs.add(&POD_READINESS);
-        }
-        needs
     }
 
     /// Turns off every shortcut that rests on declared needs.

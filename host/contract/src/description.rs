@@ -5,15 +5,17 @@ use std::sync::Arc;
 #[cfg(feature = "wasmtime")]
 use wasmtime::component::{ComponentType, Lift, Lower};
 
+use crate::Prose;
+
 wit! {
-    record Description {
+    record Description<P> {
         id: String,
         aliases: Vec<String>,
-        title: String,
+        title: P,
         severity: Severity,
-        explanation: String,
-        remedy: String,
-        references: Vec<Reference>,
+        explanation: P,
+        remedy: P,
+        references: Vec<Reference<P>>,
         scope: Scope,
         needs: Needs,
         settings_schema as "settings-schema": Option<String>,
@@ -27,9 +29,9 @@ wit! {
         Critical as "critical",
     }
 
-    record Reference {
-        title: String,
-        url: String,
+    record Reference<P> {
+        title: P,
+        url: P,
     }
 
     record Scope {
@@ -85,5 +87,24 @@ wit! {
         namespace: String,
         pod_prefix as "pod-prefix": String,
         container: String,
+    }
+}
+
+impl<P> Description<P> {
+    pub fn map_prose<U>(self, mut convert: impl FnMut(P) -> U) -> Description<U> {
+        Description {
+            id: self.id,
+            aliases: self.aliases,
+            title: convert(self.title),
+            severity: self.severity,
+            explanation: convert(self.explanation),
+            remedy: convert(self.remedy),
+            references: (self.references.into_iter())
+                .map(|it| Reference { title: convert(it.title), url: convert(it.url) })
+                .collect(),
+            scope: self.scope,
+            needs: self.needs,
+            settings_schema: self.settings_schema,
+        }
     }
 }

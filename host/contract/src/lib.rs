@@ -16,17 +16,24 @@ pub const OWN_GROUP: &str = "forewarn";
 /// As the namespace or the container of a log need: any.
 pub const ANY: &str = "*";
 
+/// The reason with which a policy asks for the objects that it reads [on demand](Listing::on_demand).
+pub const WITHHELD: &str = "withheld";
+
 /// What precedes the message that a policy leaves in its memory before it traps.
 pub const PANIC_MARKER: &[u8] = b"\xFFforewarn:panic\xFF";
 
-/// Declares WIT types. `as "name"` gives the WIT name where it differs from the Rust one.
+/// Text for people. That of the built-in policies is never copied, since a check reads little of it.
+pub type Prose = std::borrow::Cow<'static, str>;
+
+/// Declares WIT types. `<P>` stands for prose, which crosses as a `String`.
+/// `as "name"` gives the WIT name where it differs from the Rust one.
 macro_rules! wit {
     () => {};
-    (record $name:ident { $($field:ident $(as $wit:literal)?: $type:ty,)* } $($rest:tt)*) => {
-        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    (record $name:ident $(<$text:ident>)? { $($field:ident $(as $wit:literal)?: $type:ty,)* } $($rest:tt)*) => {
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "camelCase")]
         #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(record))]
-        pub struct $name {
+        pub struct $name $(<$text = Prose>)? {
             $($(#[cfg_attr(feature = "wasmtime", component(name = $wit))])? pub $field: $type,)*
         }
         wit!($($rest)*);
@@ -47,7 +54,7 @@ macro_rules! wit {
         wit!($($rest)*);
     };
     (variant $name:ident { $($case:ident $(($type:ty))? as $wit:literal,)* } $($rest:tt)*) => {
-        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "tag", content = "val")]
         #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(variant))]
         pub enum $name {

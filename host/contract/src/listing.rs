@@ -37,6 +37,9 @@ pub struct Listing {
     pub interests: Arc<[Interest]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub triggers: Arc<[Trigger]>,
+    /// The object needs that a host may withhold until the policy answers [`WITHHELD`](crate::WITHHELD).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub on_demand: Vec<usize>,
 }
 
 /// An object has these marks if its body holds one of `texts`, and not all of `unless`. An empty list asks nothing.
@@ -60,7 +63,7 @@ pub struct Interest {
 
 /// A policy's promise that it reads some of its needs only if an object of another has these marks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Trigger {
     /// An index into the object needs.
     pub need: usize,
@@ -69,6 +72,8 @@ pub struct Trigger {
     pub objects: Vec<usize>,
     /// The log needs that it may pass without hits.
     pub logs: Vec<usize>,
+    /// It may also pass just one object of `need` itself.
+    pub keeps_one: bool,
 }
 
 /// From the shallowest to the deepest.

@@ -19,6 +19,11 @@ impl Body {
     pub fn empty() -> Self {
         Self { json: "{}".into(), redacted: Vec::new(), hides_words: false }
     }
+
+    /// No JSON at all, which tells a policy that it has to ask for it.
+    pub fn withheld() -> Self {
+        Self { json: String::new(), redacted: Vec::new(), hides_words: false }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -99,7 +99,7 @@ pub fn metadata(policy: &Policy) -> Value {
         "io.kubewarden.policy.version": env!("CARGO_PKG_VERSION"),
     });
     if let Some(reference) = description.references.first() {
-        annotations["io.kubewarden.policy.url"] = reference.url.as_str().into();
+        annotations["io.kubewarden.policy.url"] = reference.url.clone().into();
     }
     let (context, _) = context_kinds(policy, &[]);
     json!({

@@ -151,7 +151,7 @@ impl Obstacles {
         };
         let findings: Vec<_> = findings.filter(is_new).collect();
         for finding in findings.iter().take(FINDINGS_LISTED) {
-            let remedy = finding.remedy.as_ref().unwrap_or(&result.remedy);
+            let remedy = finding.remedy.as_deref().unwrap_or(&result.remedy);
             let blocker = self.block(&result.id, hop, finding.message.clone(), remedy);
             (blocker.object, blocker.location) = (finding.object.clone(), finding.location.clone());
             blocker.bundle.clone_from(&result.bundle);

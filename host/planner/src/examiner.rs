@@ -162,9 +162,9 @@ impl Risk {
     fn of(result: PolicyResult) -> Self {
         Self {
             name: result.aliases.into_iter().next(),
-            url: result.references.into_iter().next().map(|reference| reference.url),
+            url: result.references.into_iter().next().map(|reference| reference.url.into()),
             id: result.id,
-            title: result.title,
+            title: result.title.into(),
             verdict: result.verdict,
             reason: result.reason,
             waived: result.waived,

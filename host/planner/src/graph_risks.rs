@@ -81,13 +81,13 @@ fn policy(risk: &Risk, id: String) -> Policy {
     let description = Description {
         id,
         aliases: vec![risk.name.clone()],
-        title: format!("The update graph warns of {}", risk.name),
-        explanation: risk.message.clone(),
+        title: format!("The update graph warns of {}", risk.name).into(),
+        explanation: risk.message.clone().into(),
         remedy:
             "Take another release, which `forewarn plan` looks for, or read the risk's page and accept it."
                 .into(),
         references: Vec::from_iter(
-            is_web.then(|| Reference { title: risk.name.clone(), url: risk.url.clone() }),
+            is_web.then(|| Reference { title: risk.name.clone().into(), url: risk.url.clone().into() }),
         ),
         ..need::description(needs.clone())
     };

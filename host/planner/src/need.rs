@@ -43,10 +43,10 @@ pub(crate) fn description(objects: Vec<ObjectNeed>) -> Description {
     Description {
         id: String::new(),
         aliases: Vec::new(),
-        title: String::new(),
+        title: "".into(),
         severity: Severity::High,
-        explanation: String::new(),
-        remedy: String::new(),
+        explanation: "".into(),
+        remedy: "".into(),
         references: Vec::new(),
         scope: Scope {
             platforms: Vec::new(),

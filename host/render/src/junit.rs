@@ -73,7 +73,7 @@ fn case(report: &Report, result: &PolicyResult, places: &Places<'_>) -> Case {
         name: result.id.clone(),
         element,
         message: format!("{}: {}", wording::status(result), result.reason),
-        details: [result.title.clone()].into_iter().chain(findings).chain(remarks).chain(links).collect(),
+        details: [result.title.to_string()].into_iter().chain(findings).chain(remarks).chain(links).collect(),
     }
 }
 

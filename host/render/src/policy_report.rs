@@ -82,7 +82,7 @@ fn entry(result: &PolicyResult, finding: Option<&Finding>, places: &Places<'_>) 
         ("location", finding.and_then(|finding| finding.location.as_ref()).map(ToString::to_string)),
         ("waived", waiver.as_ref().map(|waiver| waiver.terms())),
         ("missing", missing.map(|missing| format!("{}: {}", missing.what, missing.collect))),
-        ("reference", result.references.first().map(|reference| reference.url.clone())),
+        ("reference", result.references.first().map(|reference| reference.url.to_string())),
     ];
     let mut entry = json!({
         "source": "forewarn",

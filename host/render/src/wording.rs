@@ -264,7 +264,7 @@ pub fn remarks(report: &Report, result: &PolicyResult, findings: &[&Finding]) ->
     remarks.push(("Exposed releases", result.exposed_releases.join(", ")));
     if result.verdict != Verdict::Error {
         remarks.extend([
-            ("Why", result.explanation.clone()),
+            ("Why", result.explanation.to_string()),
             ("Remedy", shared_remedy(result, findings).into()),
         ]);
         remarks.extend(fixes(findings.iter().copied()));

@@ -1,6 +1,6 @@
 //! What one policy concluded.
 
-use forewarn_contract::{Missing, Reference, Role, Severity};
+use forewarn_contract::{Missing, Prose, Reference, Role, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::bundle::BundleRef;
@@ -14,7 +14,7 @@ use crate::waiver::Waiver;
 pub struct PolicyResult {
     pub id: String,
     pub aliases: Vec<String>,
-    pub title: String,
+    pub title: Prose,
     #[serde(default)]
     pub role: Role,
     pub severity: Severity,
@@ -27,10 +27,10 @@ pub struct PolicyResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exposed_releases: Vec<String>,
     /// This and the next are left out of a pass that has no note.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub explanation: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub remedy: String,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub explanation: Prose,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub remedy: Prose,
     pub references: Vec<Reference>,
     pub digest: String,
     /// None for a built-in policy, and for one from a file of its own.

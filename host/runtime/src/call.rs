@@ -115,9 +115,10 @@ pub(crate) fn describe(policy: &Linked) -> Result<Description, String> {
     with_instance(policy, Budget::for_input(0), |store, instance| {
         // Looked up now so that a component of another world is refused when it is loaded.
         evaluate_export(policy, store, instance)?;
-        let describe =
-            instance.get_typed_func::<(), (Description,)>(&mut *store, "describe").map_err(other_world)?;
-        Ok(describe.call(store, ())?.0)
+        let describe = instance
+            .get_typed_func::<(), (Description<String>,)>(&mut *store, "describe")
+            .map_err(other_world)?;
+        Ok(describe.call(store, ())?.0.map_prose(Into::into))
     })
 }
 

@@ -1,10 +1,10 @@
-use forewarn_contract::{Description, Listing, Phase, Reference, Scope, Search, Updates};
+use forewarn_contract::{Description, Listing, Needs, Phase, Reference, Scope, Search, Updates};
 use forewarn_rule::{Look, Program, SLOT_SIZE, Source, Stage, template};
 
 use crate::file::File;
 use crate::mistake::{Misplaced, Mistake, reworded};
 use crate::needs::Declared;
-use crate::{promises, rules, update};
+use crate::{kinds, promises, rules, update};
 
 /// In bytes of TOML.
 pub const LARGEST_SIGNATURE: usize = 256 << 10;
@@ -35,6 +35,7 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
     let declared = Declared::of(&file)?;
     let (search, needs) = (search(&file, declared.searched()), declared.into_needs());
     let (interests, triggers) = (promises::interests(&file, &needs), promises::triggers(&file, &needs));
+    let on_demand = promises::on_demand(&file, &needs, &search);
     let is_symptom = !file.look.is_empty() && file.look.iter().all(|look| look.source == Source::Health);
     // With no objects to look at, nothing else can change the answer of such a signature.
     let only_reads_objects = !file.look.is_empty()
@@ -63,7 +64,8 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
         },
         needs,
         settings_schema: None,
-    };
+    }
+    .map_prose(Into::into);
     let alerts =
         file.look.iter().filter(|look| look.source == Source::Alert).flat_map(|look| look.name.clone());
     let listing = Listing {
@@ -82,9 +84,14 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
         without_update: None,
         interests: interests.into(),
         triggers: triggers.into(),
+        on_demand,
     };
+    let judged = description.needs.objects.iter().map(kinds::reading_of).collect();
+    let own = description.needs.objects.iter().filter(|need| kinds::reading_of(need).is_none());
+    let needs = Needs { objects: own.cloned().collect(), ..description.needs.clone() };
     let program = Program {
-        description: description.clone(),
+        description: Description { needs, ..description.clone() },
+        judged,
         role: file.role,
         remedy,
         when: file.when,

@@ -46,6 +46,11 @@ pub fn of_reading(reading: &Reading) -> ObjectNeed {
     }
 }
 
+/// The index of the reading that this need stands for.
+pub fn reading_of(need: &ObjectNeed) -> Option<usize> {
+    READINGS.iter().position(|reading| reading.name == need.kind && of_reading(reading) == *need)
+}
+
 /// Every object of a kind, without fields. `api` is what the signature says: API version, plural and `namespaced`.
 pub fn need(kind: &str, api: (&Option<String>, &Option<String>, bool)) -> Result<ObjectNeed, Misplaced> {
     if let (Some(api_version), plural, namespaced) = api {

@@ -1,9 +1,9 @@
 //! What a signature can promise not to read, so that a host need not pass it.
 
-use forewarn_contract::{Interest, LogSource, Marks, Needs, Trigger};
+use forewarn_contract::{Interest, LogSource, Marks, Needs, Search, Trigger};
 use forewarn_rule::kinds::{
-    CATALOG_LABEL, CONFIG_DAEMON, Kind, NO_CATALOG_SERVER, NO_UPDATES, SUCCEEDED, UNREADY, UNSETTLED,
-    WARNING, is_of_config_daemon,
+    CATALOG_LABEL, CONFIG_DAEMON, Kind, NO_CATALOG_SERVER, NO_UPDATES, READINGS, SUCCEEDED, UNREADY,
+    UNSETTLED, WARNING, is_of_config_daemon,
 };
 use forewarn_rule::{Guard, Look, Source};
 
@@ -39,7 +39,8 @@ pub fn triggers(file: &File, needs: &Needs) -> Vec<Trigger> {
             judged(look).zip(look.state.as_deref()).and_then(|(kind, state)| {
                 let need = index_of(kind, needs)?;
                 let objects = (0..needs.objects.len()).filter(|&index| index != need).collect();
-                Some(Trigger { need, marks: marks_of_state(kind, state)?, objects, logs: logs().collect() })
+                let marks = marks_of_state(kind, state)?;
+                Some(Trigger { need, marks, objects, logs: logs().collect(), keeps_one: true })
             })
         }
         looks if looks.iter().all(|look| !matches!(look.source, Source::Journal | Source::Health)) => {
@@ -51,11 +52,23 @@ pub fn triggers(file: &File, needs: &Needs) -> Vec<Trigger> {
                 marks,
                 objects: Vec::new(),
                 logs,
+                keeps_one: false,
             })
         }
         _ => None,
     };
     trigger.into_iter().collect()
+}
+
+/// The interpreter notices when it reads objects that only give context. Nearly every look reads the clock,
+/// and every event is held against the objects that it may be about.
+pub fn on_demand(file: &File, needs: &Needs, search: &Search) -> Vec<usize> {
+    if file.update.is_some() || file.look.iter().any(|look| judged(look) == Some(Kind::Event)) {
+        return Vec::new();
+    }
+    let kinds = READINGS.iter().map(|reading| reading.kind).filter(|kind| *kind != Kind::ClusterVersion);
+    let is_context = |index: &usize| !search.objects.contains(index) && !search.narrowed.contains(index);
+    kinds.filter_map(|kind| index_of(kind, needs)).filter(is_context).collect()
 }
 
 /// What each object in this state has. A condition counts as well only with its keys in a server's order.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use forewarn_contract::{CATALOG_SECTION, DESCRIPTION_SECTION};
-use forewarn_rule::{Program, SLOT};
+use forewarn_rule::SLOT;
 use wasm_encoder::{Component, ComponentSectionId, ConstExpr, CustomSection, Encode, Module, RawSection};
 use wasmparser::{BinaryReader, DataSectionReader, Operator, Parser, Payload};
 
@@ -42,7 +42,7 @@ pub fn stamp(interpreter: &[u8], signature: &Compiled) -> Option<Vec<u8>> {
 /// The interpreter and the signature from which exactly these bytes are stamped, if they are.
 pub fn unstamp(stamped: &[u8]) -> Option<(Vec<u8>, Compiled)> {
     let all = sections(stamped)?;
-    let [sections @ .., _, (CUSTOM, catalog)] = &all[..] else { return None };
+    let [sections @ .., (CUSTOM, description), (CUSTOM, catalog)] = &all[..] else { return None };
     let (mut component, mut program) = (Component::new(), None);
     for &(id, data) in sections {
         if id != ComponentSectionId::CoreModule as u8 {
@@ -59,11 +59,8 @@ pub fn unstamp(stamped: &[u8]) -> Option<(Vec<u8>, Compiled)> {
     }
     let (interpreter, program) = (component.finish(), program?);
     let listing = serde_json::from_slice(catalog.get(1 + CATALOG_SECTION.len()..)?).ok()?;
-    let signature = Compiled {
-        description: serde_json::from_str::<Program>(&program).ok()?.description,
-        listing,
-        program,
-    };
+    let description = serde_json::from_slice(description.get(1 + DESCRIPTION_SECTION.len()..)?).ok()?;
+    let signature = Compiled { description, listing, program };
     (stamp(&interpreter, &signature)? == stamped).then_some((interpreter, signature))
 }
 

@@ -98,7 +98,7 @@ fn table(policies: &[&Description], versions_heading: &str) -> String {
     let row = |policy: &&Description| {
         let title = match policy.references.first() {
             Some(reference) => format!("[{}]({})", policy.title, reference.url),
-            None => policy.title.clone(),
+            None => policy.title.to_string(),
         };
         let platforms =
             if policy.scope.platforms.is_empty() { "any".into() } else { policy.scope.platforms.join(", ") };

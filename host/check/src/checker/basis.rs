@@ -22,7 +22,8 @@ pub(super) fn of(
     let subject = subject(snapshot, situation);
     // Whoever names a policy wants to hear why it cannot answer.
     let is_beyond = |result: &&PolicyResult| {
-        result.verdict == Verdict::Unknown
+        subject != Subject::Cluster
+            && result.verdict == Verdict::Unknown
             && result.findings.is_empty()
             && !checker.policies.were_named()
             && checker

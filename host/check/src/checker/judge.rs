@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use forewarn_cluster::Snapshot;
-use forewarn_contract::{Missing, Outcome};
+use forewarn_contract::{Missing, Outcome, WITHHELD};
 use forewarn_report::{PolicyResult, Verdict};
 
 use super::scope::{NO_UPDATE, Plan};
@@ -21,6 +21,8 @@ pub(super) struct Judge<'a> {
     /// lines again would cost more than the call.
     previous: Vec<Option<(Outcome, PolicyResult)>>,
     is_repeated: bool,
+    /// The policy has asked for objects that were withheld.
+    wants_more: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -35,7 +37,7 @@ impl<'a> Judge<'a> {
         let settings = checker.settings.json(policy.id());
         let prepared = input::prepare(policy, snapshot, &situation.facts, &settings, extent);
         let (previous, is_repeated) = (vec![None; prepared.len()], situation.route.endings.len() > 1);
-        Self { policy, situation, engine, prepared, previous, is_repeated }
+        Self { policy, situation, engine, prepared, previous, is_repeated, wants_more: false }
     }
 
     /// For a caller that wants only verdicts. Finding the lines costs more than the call.
@@ -52,6 +54,7 @@ impl<'a> Judge<'a> {
                 Some(evaluate) => evaluate(&prepared.input),
                 None => self.engine.evaluate(self.policy, &prepared.input)?,
             };
+            self.wants_more |= outcome.reason == WITHHELD;
             if let Some((_, result)) = previous.as_ref().filter(|(answer, _)| *answer == outcome) {
                 return Ok(result.clone());
             }
@@ -70,7 +73,14 @@ impl<'a> Judge<'a> {
         twins::of(self.policy, &self.prepared, self.engine, hops)
     }
 
-    pub fn follow(mut self, plan: &Plan) -> PolicyResult {
+    /// None if the policy asks for what its extent withholds, or fails without it.
+    pub fn follow_unless_short(mut self, plan: &Plan) -> Option<PolicyResult> {
+        Some(self.follow(plan)).filter(|result| {
+            self.policy.listing.on_demand.is_empty() || !self.wants_more && result.verdict != Verdict::Error
+        })
+    }
+
+    pub fn follow(&mut self, plan: &Plan) -> PolicyResult {
         let mut result = match plan {
             Plan::Hops(hops) => self.each_hop(hops),
             Plan::Edges(hops) => self.on_edges(hops),

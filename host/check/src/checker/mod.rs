@@ -1,6 +1,7 @@
 //! Runs the selected policies over a snapshot.
 
 mod advice;
+mod all;
 mod basis;
 mod examined;
 mod foresight;
@@ -10,8 +11,6 @@ mod quiet;
 mod scope;
 mod twins;
 
-use std::iter::zip;
-use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use forewarn_cluster::Snapshot;
@@ -21,9 +20,8 @@ use forewarn_cluster::needs::Needs;
 use forewarn_cluster::object::Object;
 use forewarn_contract::{Input, Outcome};
 use forewarn_report::{self as report, PolicyResult, ReadError, Report, WaiverUse};
-use rayon::prelude::*;
 
-use crate::input::{self, Extent, Holders, Memo};
+use crate::input::Extent;
 use crate::policy::Policy;
 use crate::selection::Policies;
 use crate::settings::Settings;
@@ -89,7 +87,7 @@ impl Checker {
     /// It is an error if the snapshot mixes several clusters.
     pub fn check(&self, snapshot: &mut Snapshot, engine: &dyn Engine) -> Result<Report, ReadError> {
         let situation = self.situation(snapshot)?;
-        let mut results = self.judge_all(snapshot, &situation, engine);
+        let mut results = all::judge(self, snapshot, &situation, engine);
         let diagnoses =
             triage::diagnose(results.iter().zip(self.policies.iter().map(|policy| &policy.listing)));
         results.sort_by_cached_key(|result| std::cmp::Reverse((result.verdict, result.severity)));
@@ -121,7 +119,7 @@ impl Checker {
     pub fn load(&self, snapshot: &mut Snapshot, situation: &Situation, policies: &[Arc<Policy>]) {
         let called = policies.iter().filter(|policy| self.will_call(policy, snapshot, situation));
         let called: Vec<_> = called.map(|policy| &**policy).collect();
-        load(snapshot, &called);
+        all::load(snapshot, &called);
     }
 
     /// Whether the policy's scope leaves anything for it to decide.
@@ -147,47 +145,6 @@ impl Checker {
         self.waivers.apply(&mut result);
         result
     }
-
-    /// As [`judge`](Self::judge) for each policy in order. It loads for them, and does their common work once.
-    fn judge_all(
-        &self,
-        snapshot: &mut Snapshot,
-        situation: &Situation,
-        engine: &dyn Engine,
-    ) -> Vec<PolicyResult> {
-        let policies = || self.policies.iter().map(|policy| &**policy);
-        let plans: Vec<_> = policies().map(|it| scope::plan_by_promises(it, snapshot, situation)).collect();
-        let in_scope: Vec<_> =
-            zip(policies(), &plans).filter(|(_, plan)| plan.is_ok()).map(|(it, _)| it).collect();
-        load(snapshot, &in_scope);
-        let snapshot = &*snapshot;
-        let holders = (!snapshot.needs().is_exhaustive).then(|| Holders::find(&in_scope, snapshot));
-        let supplies = quiet::Supplies::of(&in_scope, snapshot);
-        let answer_or_plan = |(policy, plan): (&Arc<Policy>, Result<_, _>)| match plan {
-            Ok(plan) => (holders.as_ref())
-                .and_then(|holders| quiet::answer(policy, snapshot, situation, (holders, &supplies)))
-                .map_or(Continue(plan), Break),
-            Err(reason) => Break(quiet::Answer::NotApplicable(reason)),
-        };
-        let steps: Vec<_> = self.policies.par_iter().zip(plans).map(answer_or_plan).collect();
-        let called: Vec<_> =
-            zip(policies(), &steps).filter(|(_, step)| step.is_continue()).map(|(it, _)| it).collect();
-        let memo = holders.map(|holders| Memo::new(holders, &called, snapshot));
-        let extent = memo.as_ref().map_or(Extent::Whole, Extent::Shared);
-        let finish = |(policy, step): (&Arc<Policy>, _)| {
-            let mut result = match step {
-                Break(answer) => quiet::Answer::into_result(answer, policy),
-                Continue(plan) => Judge::new(self, policy, snapshot, situation, engine, extent).follow(&plan),
-            };
-            self.waivers.apply(&mut result);
-            result
-        };
-        self.policies.par_iter().zip(steps).with_max_len(1).map(finish).collect()
-    }
-}
-
-fn load(snapshot: &mut Snapshot, policies: &[&Policy]) {
-    snapshot.load(policies.iter().flat_map(|policy| input::borrowed_needs(&policy.description)));
 }
 
 impl Situation {

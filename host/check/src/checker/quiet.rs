@@ -9,7 +9,7 @@ use forewarn_report::{PolicyResult, Verdict};
 use rayon::prelude::*;
 
 use super::{Situation, outcome};
-use crate::input::Holders;
+use crate::input::{Holders, Lists};
 use crate::policy::Policy;
 
 /// What the snapshot has for an object need.
@@ -51,7 +51,7 @@ pub(super) fn answer(
     policy: &Policy,
     snapshot: &Snapshot,
     situation: &Situation,
-    (holders, supplies): (&Holders<'_>, &Supplies),
+    (lists, holders, supplies): (&Lists<'_>, &Holders<'_>, &Supplies),
 ) -> Option<Answer> {
     let (search, needs) = (policy.listing.search.as_ref()?, &policy.description.needs);
     let (supplies, has_holders) = (supplies.0.get(&address(policy))?, holders.have_any(&search.phrases));
@@ -61,7 +61,10 @@ pub(super) fn answer(
         let Some((need, supply)) = needs.objects.get(*at).zip(supplies.get(*at)) else { continue };
         let is_held = || {
             let (scope, mut holders) = (Scope::of(need), holders.of(need, &search.phrases));
-            holders.any(|object| scope.admits(object.namespace.as_deref(), Some(&object.name)))
+            holders.any(|object| {
+                scope.admits(object.namespace.as_deref(), Some(&object.name))
+                    && lists.is_of_interest(policy, *at, object)
+            })
         };
         (!(supply.has_objects && (search.phrases.is_empty() || has_holders && is_held()))).then_some(())?;
         has_data |= supply.is_collected && search.objects.contains(at);

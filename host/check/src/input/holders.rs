@@ -10,6 +10,7 @@ use forewarn_contract::ObjectNeed;
 use forewarn_document::{Data, Node, Phrases};
 use rayon::prelude::*;
 
+use super::lists::{List, Lists};
 use crate::policy::Policy;
 
 /// It is made for a snapshot that no longer changes.
@@ -20,24 +21,24 @@ pub struct Holders<'a> {
 }
 
 impl<'a> Holders<'a> {
-    /// It answers only for these policies.
-    pub fn find(policies: &[&'a Policy], snapshot: &'a Snapshot) -> Self {
-        let (mut phrases, mut is_searched) = (HashSet::default(), vec![false; snapshot.kinds.len()]);
-        let mut passes_over_sifted = vec![true; snapshot.kinds.len()];
+    /// It answers only for these policies, and for the objects that they may read.
+    pub fn find(policies: &[&'a Policy], lists: &Lists<'a>, snapshot: &'a Snapshot) -> Self {
+        let (mut phrases, mut kinds) = (HashSet::default(), vec![Searched::default(); snapshot.kinds.len()]);
         for policy in policies {
             let Some(search) = policy.listing.search.as_ref().filter(|it| !it.phrases.is_empty()) else {
                 continue;
             };
-            let needs = search.objects.iter().chain(&search.narrowed);
-            let kinds = needs
-                .filter_map(|&index| snapshot.needs().kind_of(policy.description.needs.objects.get(index)?))
-                .filter(|&kind| !snapshot.kinds[kind].objects.is_empty());
             let mut has_objects = false;
-            for kind in kinds {
-                let sieve = snapshot.needs().kinds[kind].sieve_in_use();
-                passes_over_sifted[kind] &=
-                    sieve.is_some_and(|sieve| search.phrases.iter().all(|it| sieve.rules_out_phrase(it)));
-                (is_searched[kind], has_objects) = (true, true);
+            for &index in search.objects.iter().chain(&search.narrowed) {
+                let need = policy.description.needs.objects.get(index);
+                let Some(kind) = need.and_then(|need| snapshot.needs().kind_of(need)) else { continue };
+                if !snapshot.kinds[kind].objects.is_empty() {
+                    let sieve = snapshot.needs().kinds[kind].sieve_in_use();
+                    kinds[kind].add(lists.of_interest(policy, index), || {
+                        sieve.is_some_and(|sieve| search.phrases.iter().all(|it| sieve.rules_out_phrase(it)))
+                    });
+                    has_objects = true;
+                }
             }
             if has_objects {
                 phrases.extend(search.phrases.iter().map(String::as_str));
@@ -54,9 +55,10 @@ impl<'a> Holders<'a> {
             found.dedup();
             found.into_iter().map(move |phrase| (phrase, kind, object))
         };
-        let kinds = snapshot.kinds.par_iter().enumerate().filter(|(kind, _)| is_searched[*kind]);
-        let objects = kinds.flat_map(|(kind, held)| held.objects.par_iter().map(move |it| (kind, it)));
-        let objects = objects.filter(|(kind, object)| !(object.is_sifted && passes_over_sifted[*kind]));
+        let objects = kinds.iter().enumerate().flat_map(|(kind, searched)| {
+            searched.objects(&snapshot.kinds[kind].objects).into_iter().map(move |object| (kind, object))
+        });
+        let objects = objects.collect::<Vec<_>>().into_par_iter();
         let mut by_phrase = HashMap::<_, Vec<_>>::default();
         for (phrase, kind, object) in objects.map_init(Vec::new, search).flatten_iter().collect::<Vec<_>>() {
             by_phrase.entry(phrases[phrase]).or_default().push((kind, object));
@@ -74,6 +76,37 @@ impl<'a> Holders<'a> {
         let holders = phrases.iter().filter_map(|phrase| self.by_phrase.get(&**phrase)).flatten();
         let wanted = self.snapshot.needs().kind_of(need);
         holders.filter(move |(kind, _)| Some(*kind) == wanted).map(|(_, object)| *object)
+    }
+}
+
+/// Which objects of one kind are searched.
+#[derive(Clone, Default)]
+struct Searched<'a, 'l> {
+    /// Otherwise only those at these places.
+    is_whole: bool,
+    places: Vec<(&'l List<'a>, &'l [usize])>,
+    includes_sifted: bool,
+}
+
+impl<'a, 'l> Searched<'a, 'l> {
+    fn add(&mut self, places: Option<(&'l List<'a>, &'l [usize])>, is_ruled_out: impl FnOnce() -> bool) {
+        match places {
+            None => self.is_whole = true,
+            Some((_, new)) if self.places.iter().any(|(_, known)| std::ptr::eq(*known, new)) => {}
+            Some(places) => self.places.push(places),
+        }
+        self.includes_sifted = self.includes_sifted || !is_ruled_out();
+    }
+
+    fn objects(&self, all: &'a [Arc<Object>]) -> Vec<&'a Arc<Object>> {
+        let marked = self.places.iter().flat_map(|(list, places)| places.iter().map(|&at| list.objects[at]));
+        let mut seen = HashSet::default();
+        let mut objects: Vec<_> = match self.is_whole {
+            true => all.iter().collect(),
+            false => marked.filter(|object| seen.insert(Arc::as_ptr(object))).collect(),
+        };
+        objects.retain(|object| self.includes_sifted || !object.is_sifted);
+        objects
     }
 }
 

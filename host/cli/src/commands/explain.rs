@@ -92,8 +92,8 @@ pub fn page(policy: &Policy) -> String {
         description.references.iter().map(|reference| format!("{}: {}", reference.title, reference.url));
     let sections = [
         ("Also known as", listed(&description.aliases)),
-        ("Why it matters", vec![description.explanation.clone()]),
-        ("Remedy", vec![description.remedy.clone()]),
+        ("Why it matters", vec![description.explanation.to_string()]),
+        ("Remedy", vec![description.remedy.to_string()]),
         ("Concerns", scope(description)),
         ("Exposed releases", listed(&search::exposed_releases(policy))),
         ("Fixed in", listed(&listing.fixed_in)),

@@ -102,7 +102,7 @@ impl Matrix {
         for result in &report.results {
             let position = *self.positions.entry(result.id.clone()).or_insert_with(|| {
                 let (id, title, digest) = (result.id.clone(), result.title.clone(), result.digest.clone());
-                self.policies.push(Issue { id, title, digest });
+                self.policies.push(Issue { id, title: title.into(), digest });
                 self.policies.len() - 1
             });
             cells.resize(self.policies.len(), Cell::Unknown);

@@ -88,7 +88,7 @@ fn write(page: &mut Page, report: &Report, number: usize, lead: &Lead<'_>) {
         diagnoses::tree(page, lead, "     ", EFFECTS);
     }
     let steps = [("Next steps", wording::remedy(result, finding).to_owned())];
-    let link = result.references.first().map(|reference| ("See", reference.url.clone()));
+    let link = result.references.first().map(|reference| ("See", reference.url.to_string()));
     let bundle = result.bundle.as_ref().map(|bundle| ("Bundle", bundle.to_string()));
     for (label, text) in steps.into_iter().chain(wording::fixes([finding])).chain(link).chain(bundle) {
         page.line(&format!("   {label}:"));

@@ -38,6 +38,14 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
+pub const LISTING: &str = r#"{
+    "search": {
+        "objects": [0],
+        "clear": "there is no registry allow list",
+        "unknown": "cannot be ruled out without Image cluster"
+    }
+}"#;
+
 fn check(input: &Input) -> Outcome {
     let Some(image) = input.object(&IMAGE).filter(|image| !image.get(ALLOWED).is_empty()) else {
         return Outcome::clear("there is no registry allow list").requires(input.objects(&IMAGE));
@@ -119,4 +127,4 @@ fn mirrors(input: &Input) -> impl Iterator<Item = Field<'_>> {
     old.chain(new).flat_map(|rules| rules.items()).flat_map(|rule| rule.get("mirrors").items())
 }
 
-export_policy!(POLICY, check);
+export_policy!(POLICY, check, LISTING);

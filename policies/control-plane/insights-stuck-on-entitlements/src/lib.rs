@@ -21,7 +21,14 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
-pub const KNOWN_BY: &str = r#"{"phrases": ["Failed to pull SCA certs"]}"#;
+pub const KNOWN_BY: &str = r#"{
+    "phrases": ["Failed to pull SCA certs"],
+    "search": {
+        "objects": [0],
+        "clear": "the Insights operator is not down over a failed certificate pull",
+        "unknown": "cannot be ruled out without ClusterOperator insights"
+    }
+}"#;
 
 fn check(input: &Input) -> Outcome {
     let operators = input.objects(&INSIGHTS);

@@ -29,7 +29,15 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
-pub const KNOWN_BY: &str = r#"{"phrases": ["bundle unpacking failed", "BundleUnpackFailed"]}"#;
+pub const KNOWN_BY: &str = r#"{
+    "phrases": ["bundle unpacking failed", "BundleUnpackFailed"],
+    "search": {
+        "objects": [0],
+        "narrowed": [1],
+        "clear": "no Subscription reports a failed unpack",
+        "unknown": "cannot be ruled out without every Subscription in all namespaces"
+    }
+}"#;
 
 fn check(input: &Input) -> Outcome {
     let subscriptions = input.objects(&SUBSCRIPTIONS);

@@ -24,9 +24,18 @@ const WITHOUT_CLUSTER: &str = "This machine is still being installed. Reach it w
     the manifests before you install again.\nIn a running cluster: ";
 
 pub fn judge(world: &World<'_>) -> Outcome {
-    if let Some(risk) = &world.program.update {
-        return update::judge(world, risk);
+    let outcome = match &world.program.update {
+        Some(risk) => update::judge(world, risk),
+        None => by_looks(world),
+    };
+    if !world.has_missed_objects.get() {
+        return outcome;
     }
+    world.input.overlook_redactions();
+    Outcome::unknown(contract::WITHHELD, Missing::new("the objects that were withheld", "oc adm must-gather"))
+}
+
+fn by_looks(world: &World<'_>) -> Outcome {
     let looks = &world.program.looks;
     let matchers: Vec<_> = looks.iter().map(Matcher::new).collect();
     let mut seen: Vec<_> = matchers

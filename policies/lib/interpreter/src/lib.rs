@@ -5,6 +5,8 @@ mod compare;
 mod health;
 mod judge;
 mod matcher;
+#[cfg(target_arch = "wasm32")]
+mod memcmp;
 mod needle;
 mod policy;
 mod sighting;
@@ -37,12 +39,12 @@ struct Exports;
 
 impl bindings::Guest for Exports {
     fn describe() -> bindings::Description {
-        export::describe(policy::of(&program("").description))
+        export::describe(policy::of(program("")))
     }
 
     fn evaluate(mut input: bindings::Input) -> bindings::Outcome {
         let program = program(&std::mem::take(&mut input.settings));
-        let policy = policy::of(&program.description);
+        let policy = policy::of(program);
         export::evaluate(policy, |input| judge::judge(&world::World::new(program, policy, input)), input)
     }
 }

@@ -1,10 +1,15 @@
 //! A description as the constant that the SDK expects. An instance lives for one call, so nothing is freed.
 
 use forewarn_contract::{self as contract, Description, LogSource, ObjectNeed};
+use forewarn_rule::Program;
+use forewarn_rule::kinds::{READINGS, Reading};
 use forewarn_sdk::prelude::*;
 
-pub fn of(description: &'static Description) -> &'static Policy {
+pub fn of(Program { description, judged, .. }: &'static Program) -> &'static Policy {
     let Description { scope, needs, .. } = description;
+    let mut own = needs.objects.iter().map(object_need);
+    let objects =
+        judged.iter().filter_map(|it| it.map(|at| judged_need(&READINGS[at])).or_else(|| own.next()));
     Box::leak(Box::new(Policy {
         id: &description.id,
         aliases: texts(&description.aliases),
@@ -30,10 +35,15 @@ pub fn of(description: &'static Description) -> &'static Policy {
                 targets: texts(&edge.targets),
             })),
         },
-        objects: each(&needs.objects, object_need),
+        objects: objects.collect::<Vec<_>>().leak(),
         logs: each(&needs.logs, log_need),
         ..Policy::DEFAULT
     }))
+}
+
+fn judged_need(reading: &Reading) -> Need {
+    let new = if reading.namespaced { Need::namespaced } else { Need::cluster };
+    new(reading.api_version, reading.name, reading.plural).fields(reading.fields)
 }
 
 fn object_need(need: &'static ObjectNeed) -> Need {

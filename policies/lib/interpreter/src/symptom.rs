@@ -18,7 +18,8 @@ const MOST_LINES: usize = 3;
 
 pub fn findings<'a>(world: &World<'a>, look: &Look) -> Vec<Finding> {
     let Some(kind) = look.kind.as_deref().and_then(Kind::named) else { return Vec::new() };
-    let found = world.all(kind).iter().flat_map(|object| troubles(world, object));
+    let objects = world.all(kind).iter().take_while(|_| !world.has_missed_objects.get());
+    let found = objects.flat_map(|object| troubles(world, object));
     let found = found.filter(|trouble| Some(trouble.state) == look.state.as_deref());
     found.map(|trouble| finding(world, trouble)).collect()
 }

@@ -1,6 +1,6 @@
 //! A signature's input, with the indexes that keep a search linear.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -23,6 +23,8 @@ pub struct World<'a> {
     policy: &'static Policy,
     /// By [`Kind`]. Empty for a kind that the signature does not need.
     kinds: Vec<&'a [Object]>,
+    /// It has read a kind that the host withheld, so nothing that it concludes holds.
+    pub has_missed_objects: Cell<bool>,
     clock: OnceCell<Clock>,
     clock_of_nodes: OnceCell<Clock>,
     /// By namespace.
@@ -33,18 +35,17 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(program: &'static Program, policy: &'static Policy, input: &'a Input) -> Self {
-        let needs = &program.description.needs.objects;
-        let kinds = READINGS.iter().map(|reading| {
-            let index =
-                needs.iter().position(|need| need.kind == reading.name && *need.fields == *reading.fields);
-            index.map_or(&[][..], |index| &input.objects(&policy.objects[index])[..])
-        });
+        let mut kinds = vec![&[][..]; READINGS.len()];
+        for (judged, need) in program.judged.iter().zip(policy.objects) {
+            judged.iter().for_each(|&kind| kinds[kind] = input.objects(need));
+        }
         let (clock, clock_of_nodes, events, pods_by_node, last_lines) = Default::default();
         Self {
             program,
             input,
             policy,
-            kinds: kinds.collect(),
+            kinds,
+            has_missed_objects: false.into(),
             clock,
             clock_of_nodes,
             events,
@@ -66,7 +67,7 @@ impl<'a> World<'a> {
         self.input.objects(self.declared(kind, scope, api_version))
     }
 
-    /// The first need of a kind with this name and scope whose fields pass the test.
+    /// The signature's own need of a kind with this name and scope.
     pub fn declared(
         &self,
         kind: &str,
@@ -77,10 +78,10 @@ impl<'a> World<'a> {
             need.kind == kind
                 && [&need.namespace, &need.name] == scope
                 && api_version.as_ref().is_none_or(|version| *version == need.api_version)
-                && Kind::named(kind).is_none_or(|kind| *need.fields != *kind.reading().fields)
         };
         let index = self.program.description.needs.objects.iter().position(is_it);
-        &self.policy.objects[index.expect("the compiler declared it")]
+        let mut own = self.program.judged.iter().zip(self.policy.objects).filter(|(it, _)| it.is_none());
+        index.and_then(|index| own.nth(index)).expect("the compiler declared it").1
     }
 
     /// The logs whose need passes the test.
@@ -90,7 +91,13 @@ impl<'a> World<'a> {
     }
 
     pub fn all(&self, kind: Kind) -> &'a [Object] {
-        self.kinds[kind as usize]
+        match self.kinds[kind as usize] {
+            [only] if only.json().is_empty() => {
+                self.has_missed_objects.set(true);
+                &[]
+            }
+            objects => objects,
+        }
     }
 
     /// Hosts sort objects by namespace and name.
@@ -236,7 +243,6 @@ pub fn concerned(event: &Object) -> (&str, &str, &str) {
 
 /// From a mapping of plain strings, which starts within its first key.
 fn kind_and_names(mut rest: &str) -> Option<[&str; 3]> {
-    let closing_quote = |text: &str| text.bytes().position(|byte| byte == b'"');
     let mut parts = [""; 3];
     loop {
         let (key, tail) = rest.split_at(closing_quote(rest)?);
@@ -254,6 +260,20 @@ fn kind_and_names(mut rest: &str) -> Option<[&str; 3]> {
             _ => return None,
         }
     }
+}
+
+/// It looks at eight bytes at a time.
+fn closing_quote(text: &str) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (mut rest, mut at) = (text.as_bytes(), 0);
+    while let Some((word, tail)) = rest.split_first_chunk() {
+        let word = u64::from_le_bytes(*word) ^ (ONES * b'"' as u64);
+        match word.wrapping_sub(ONES) & !word & (ONES << 7) {
+            0 => (rest, at) = (tail, at + 8),
+            quotes => return Some(at + quotes.trailing_zeros() as usize / 8),
+        }
+    }
+    Some(at + rest.iter().position(|byte| *byte == b'"')?)
 }
 
 pub fn last_seen(event: &Object) -> Option<i64> {

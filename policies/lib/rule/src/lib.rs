@@ -27,7 +27,10 @@ pub const CLOSING_LINES: u32 = 12;
 /// A compiled signature, as JSON.
 #[derive(Serialize, Deserialize)]
 pub struct Program {
+    /// Without the object needs that are `judged`, which would take longer to parse than most calls take.
     pub description: Description,
+    /// For each object need, an index into [`kinds::READINGS`], or none for the description's next one.
+    pub judged: Vec<Option<usize>>,
     pub role: Role,
     /// With its placeholders.
     pub remedy: String,

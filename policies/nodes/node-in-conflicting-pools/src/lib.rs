@@ -29,6 +29,14 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
+pub const LISTING: &str = r#"{
+    "search": {
+        "objects": [0],
+        "clear": "there is no custom pool",
+        "unknown": "cannot be ruled out without every MachineConfigPool"
+    }
+}"#;
+
 fn check(input: &Input) -> Outcome {
     let (pools, nodes) = (input.objects(&POOLS), input.objects(&NODES));
     let custom = pools.iter().filter(|pool| !matches!(pool.name(), "master" | "worker"));
@@ -73,4 +81,4 @@ fn conflict(labels: &Field, first: &Object, second: &Object) -> Finding {
     finding.cite([first, second].map(|pool| pool.get("spec.nodeSelector")), "selects it")
 }
 
-export_policy!(POLICY, check);
+export_policy!(POLICY, check, LISTING);

@@ -108,7 +108,8 @@ impl Wording<'_> {
         let policy = |id: &str| self.policies.iter().find(|policy| policy.id() == id);
         let mut ids: Vec<_> = ids.iter().collect();
         ids.sort_by_key(|id| std::cmp::Reverse(policy(id).map(|policy| policy.description.severity)));
-        let title = |id: &&String| format!("\"{}\"", policy(id).map_or(*id, |it| &it.description.title));
+        let title =
+            |id: &&String| format!("\"{}\"", policy(id).map_or(id.as_str(), |it| &it.description.title));
         let titles: Vec<_> = ids.iter().take(ISSUES_NAMED).map(title).collect();
         match ids.len() - titles.len() {
             0 => titles.join(" and "),

@@ -35,6 +35,9 @@ pub fn of_unhealthy_objects<'a>(world: &World<'a>, matcher: &Matcher<'a>) -> Vec
 }
 
 pub fn of_kind<'a>(world: &World<'a>, matcher: &Matcher<'a>, kind: Kind) -> Vec<Sighting<'a>> {
+    if world.all(kind).is_empty() {
+        return Vec::new();
+    }
     let spoken_for = spoken_for(world, matcher, kind);
     let is_candidate = |object: &&Object| {
         let has_logged = matches!(kind, Kind::Job | Kind::ClusterOperator) && !spoken_for.is_empty();
@@ -53,7 +56,8 @@ pub fn of_kind<'a>(world: &World<'a>, matcher: &Matcher<'a>, kind: Kind) -> Vec<
         });
         said.find_map(|words| Some(Sighting::new(Some(object), words.clone(), matcher.matches(&words)?)))
     };
-    world.all(kind).iter().filter(is_candidate).filter_map(sighting).collect()
+    let objects = world.all(kind).iter().take_while(|_| !world.has_missed_objects.get());
+    objects.filter(is_candidate).filter_map(sighting).collect()
 }
 
 /// The objects whose events or logs may match.

@@ -49,15 +49,14 @@ pub fn in_cluster<'a>(world: &World<'a>, matcher: &Matcher<'a>) -> Vec<Sighting<
         guarded(world, look, Sighting::new(subject, Words::line(hit), values), hit.seconds())
     };
     // A pod or node that the data lacks, among others that it holds, is gone.
-    let peers = if look.source == Source::Journal {
-        world.all(Kind::Node)
-    } else {
-        world.within(Kind::Pod, namespace)
+    let peers = || match look.source {
+        Source::Journal => world.all(Kind::Node),
+        _ => world.within(Kind::Pod, namespace),
     };
     by_writer
         .into_iter()
         .filter_map(sighting)
-        .filter(|it| it.subject.is_some() || it.doubt.is_none() || peers.is_empty())
+        .filter(|it| it.subject.is_some() || it.doubt.is_none() || peers().is_empty())
         .collect()
 }
 
