@@ -1,11 +1,13 @@
 //! Builds every policy, and lists them for embedding.
 
+use std::collections::HashMap;
 use std::fmt::Write;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use forewarn_contract::{CATALOG_SECTION, DESCRIPTION_SECTION, Description, Listing};
+use forewarn_contract::{CATALOG_SECTION, DESCRIPTION_SECTION, Description, Listing, Prose};
 use forewarn_signature::FILE_NAME;
 use sha2::{Digest, Sha256};
 use wasmparser::{Parser, Payload};
@@ -38,7 +40,7 @@ fn main() -> Result<()> {
     fs::remove_dir_all(&whole).ok();
     fs::create_dir_all(&whole)?;
     let (mut table, mut texts) = (String::from("&[\n"), String::new());
-    let mut prose = String::new();
+    let (mut prose, mut places) = (String::new(), HashMap::new());
     let (mut needs, mut lists, mut promises) = (Vec::new(), Vec::new(), Vec::new());
     for folder in &folders {
         let (component, mut description, mut listing, program) = match is_crate(folder) {
@@ -52,21 +54,31 @@ fn main() -> Result<()> {
         let file = out.join(&folder.id);
         fs::write(&file, program.as_ref().map_or(&component[..], String::as_bytes))?;
         let body = if program.is_some() { "Program(include_str" } else { "Component(include_bytes" };
-        let objects = std::mem::take(&mut description.needs.objects);
+        let objects = take(&mut description.needs.objects);
         let objects: Vec<_> = objects.iter().map(|need| index_in(&mut needs, need.clone())).collect();
         let objects = index_in(&mut lists, objects);
-        let own = (std::mem::take(&mut listing.interests), std::mem::take(&mut listing.triggers));
+        let own = (take(&mut listing.interests), take(&mut listing.triggers));
         let promises = index_in(&mut promises, own);
-        let description = description.map_prose(|text| {
-            prose += &text;
-            (prose.len() - text.len(), prose.len())
-        });
-        let start = texts.len();
-        texts += &serde_json::to_string(&(description, listing, digest(&component)))?;
-        let sections = start..texts.len();
+        let mut place = |text: Prose| {
+            let start = *places.entry(text.clone()).or_insert_with(|| {
+                prose += &text;
+                prose.len() - text.len()
+            });
+            (start, start + text.len())
+        };
+        let reasons =
+            listing.search.as_mut().map(|it| [&mut it.clear, &mut it.unknown].map(take).map(&mut place));
+        let lists_its_search = listing.search.as_ref().is_some_and(|it| it.phrases == listing.phrases);
+        if lists_its_search {
+            listing.phrases = [].into();
+        }
+        let (start, digest) = (texts.len(), place(digest(&component).into()));
+        texts += &serde_json::to_string(&(description.map_prose(place), listing))?;
+        let (sections, reasons) = (start..texts.len(), reasons.unwrap_or_default());
         writeln!(
             table,
-            "Entry {{ sections: {sections:?}, objects: {objects}, promises: {promises}, body: Body::{body}!({file:?})) }},"
+            "Entry {{ sections: {sections:?}, digest: {digest:?}, reasons: {reasons:?}, lists_its_search: {lists_its_search}, \
+             objects: {objects}, promises: {promises}, body: Body::{body}!({file:?})) }},"
         )?;
     }
     fs::write(out.join("interpreter.digest"), digest(&interpreter))?;

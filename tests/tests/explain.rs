@@ -42,7 +42,7 @@ fn each_policy_is_found_by_its_own_phrases_and_alerts() {
 fn the_policy_that_knows_most_of_a_message_comes_first() {
     let knowing = [("general", "connection refused"), ("specific", "dial etcd: connection refused")];
     let policies = forewarn_catalog::policies().zip(knowing).map(|(mut policy, (id, phrase))| {
-        (policy.description.id, policy.listing.phrases) = (id.into(), vec![phrase.into()]);
+        (policy.description.id, policy.listing.phrases) = (id.into(), [phrase.into()].into());
         Arc::new(policy)
     });
     let policies = Policies::new(policies).unwrap();

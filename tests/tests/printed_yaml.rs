@@ -32,6 +32,11 @@ fn it_takes_what_kubernetes_prints() {
 }
 
 #[test]
+fn it_takes_a_block_with_other_letters() {
+    assert!(compare("a: |\n  Főtanúsítvány\n\n  根\nb: 1\n"));
+}
+
+#[test]
 fn it_agrees_with_the_library_on_the_corpus() {
     let Some(corpus) = shared("corpus") else { return };
     let files = WalkDir::new(corpus).follow_links(true).into_iter().map(|entry| entry.unwrap().into_path());

@@ -16,6 +16,11 @@ enum Body {
 struct Entry {
     /// Its part of [`SECTIONS`].
     sections: Range<usize>,
+    digest: Place,
+    /// Those of its search: for `clear`, and for `unknown`.
+    reasons: [Place; 2],
+    /// The phrases by which users find it are those of its search.
+    lists_its_search: bool,
     /// An index into the lists of object needs in [`SHARED`].
     objects: usize,
     /// An index into the promises there.
@@ -23,15 +28,18 @@ struct Entry {
     body: Body,
 }
 
+/// A start and an end in [`PROSE`].
+type Place = (usize, usize);
+
 type Promises = (Arc<[Interest]>, Arc<[Trigger]>);
 
 /// In order of id.
 static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/entries.rs"));
 
-/// Each policy's custom sections and digest as JSON. They lie together, so that starting up pages in no component.
+/// Each policy's custom sections as JSON. They lie together, so that starting up pages in no component.
 static SECTIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/sections.json"));
 
-/// Their titles, explanations, remedies and references, for which they have a start and an end in this.
+/// Their titles, explanations, remedies, references and reasons, which are never parsed or copied.
 static PROSE: &str = include_str!(concat!(env!("OUT_DIR"), "/prose.txt"));
 
 /// What is left out of them since hundreds of signatures declare the same: object needs, lists of them, and promises.
@@ -52,15 +60,24 @@ pub fn policies() -> impl Iterator<Item = Policy> {
 pub fn shared_policies() -> Vec<Arc<Policy>> {
     let (needs, lists, promises): (Vec<ObjectNeed>, Vec<Vec<usize>>, Vec<Promises>) =
         serde_json::from_str(SHARED).expect("the build wrote them");
-    let lists: Vec<_> = lists.iter().map(|list| list.iter().map(|&at| needs[at].clone()).collect()).collect();
+    let lists: Vec<_> =
+        lists.par_iter().map(|list| list.iter().map(|&at| needs[at].clone()).collect()).collect();
     ENTRIES.par_iter().map(|entry| entry.policy(&lists, &promises).into()).collect()
 }
 
 impl Entry {
     fn policy(&self, lists: &[Arc<[ObjectNeed]>], promises: &[Promises]) -> Policy {
-        let (description, mut listing, digest): (Description<(usize, usize)>, Listing, &str) =
+        let (description, mut listing): (Description<Place>, Listing) =
             serde_json::from_str(&SECTIONS[self.sections.clone()]).expect("the build wrote them");
-        let mut description = description.map_prose(|(start, end)| PROSE[start..end].into());
+        let text = |(start, end): Place| &PROSE[start..end];
+        let (mut description, digest) =
+            (description.map_prose(|place| text(place).into()), text(self.digest));
+        if let Some(search) = &mut listing.search {
+            [search.clear, search.unknown] = self.reasons.map(|place| text(place).into());
+            if self.lists_its_search {
+                listing.phrases = search.phrases.clone();
+            }
+        }
         (listing.interests, listing.triggers) = promises[self.promises].clone();
         description.needs.objects = lists[self.objects].clone();
         let (mut policy, program) = match self.body {

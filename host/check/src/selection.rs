@@ -9,7 +9,7 @@ use crate::policy::Policy;
 /// Policies in order of id, each id once.
 #[derive(Clone, Default)]
 pub struct Policies {
-    policies: Vec<Arc<Policy>>,
+    policies: Arc<[Arc<Policy>]>,
     left_out: usize,
     were_named: bool,
 }
@@ -39,7 +39,7 @@ impl Policies {
                 first: origin(first),
                 second: origin(second),
             }),
-            _ => Ok(Self { policies, ..Self::default() }),
+            _ => Ok(Self { policies: policies.into(), ..Self::default() }),
         }
     }
 
@@ -83,7 +83,7 @@ impl Policies {
         let selected = self.iter().filter(|policy| {
             (only.is_empty() || only.contains(&policy.id())) && !skip.contains(&policy.id())
         });
-        let policies: Vec<_> = selected.cloned().collect();
+        let policies: Arc<[_]> = selected.cloned().collect();
         if policies.is_empty() {
             return Err(SelectionError::Empty);
         }

@@ -15,6 +15,10 @@ use crate::sieve::Sieve;
 pub type KindId = usize;
 
 type MakeSieve = Box<dyn Fn(&Kind) -> Option<Sieve> + Send + Sync>;
+type MakeTelling = Box<dyn Fn(&Kind) -> Option<Vec<Telling>> + Send + Sync>;
+
+/// A word that stands in the text of each object that some need reads of a scope. None if it may read any.
+pub type Telling = (Scope, Option<String>);
 
 pub struct Needs {
     pub kinds: Vec<Kind>,
@@ -25,6 +29,8 @@ pub struct Needs {
     pub phrases: Vec<Arc<[String]>>,
     /// Called on first use, since only a long list is worth it.
     pub make_sieve: MakeSieve,
+    /// None where only the names that are needed tell.
+    pub make_telling: MakeTelling,
     /// Read and keep everything of the needed kinds, to check that skipping changes no answer.
     pub is_exhaustive: bool,
 }
@@ -40,6 +46,7 @@ pub struct Kind {
     pub fields: Arc<Projection>,
     sieve: OnceLock<Option<Sieve>>,
     is_sieve_begun: AtomicBool,
+    telling: OnceLock<Vec<Telling>>,
 }
 
 /// Some objects of one kind. `None` means any.
@@ -102,6 +109,7 @@ impl Needs {
             install_config: Arc::new(Projection::of(fact_sources::INSTALL_CONFIG_FIELDS)),
             phrases: Vec::new(),
             make_sieve: Box::new(|_| None),
+            make_telling: Box::new(|_| None),
             is_exhaustive: false,
         };
         let (policies, mut logs) = (Vec::from_iter(policies), LogNeeds::default());
@@ -156,6 +164,7 @@ impl Needs {
                 fields: Arc::new(Projection::of(["metadata.name"])),
                 sieve: OnceLock::new(),
                 is_sieve_begun: false.into(),
+                telling: OnceLock::new(),
             });
             self.kinds.len() - 1
         });
@@ -182,6 +191,14 @@ impl Needs {
             kind.sieve.get_or_init(|| (self.make_sieve)(kind));
         }
         kind.sieve_in_use()
+    }
+
+    /// An object of this scope is read only if its text holds one of these. None if any may be.
+    pub fn telling_words(&self, kind: KindId, scope: &Scope) -> Option<Vec<&str>> {
+        let kind = &self.kinds[kind];
+        let by_name = || kind.scopes.iter().map(|scope| (scope.clone(), scope.name.clone())).collect();
+        let telling = kind.telling.get_or_init(|| (self.make_telling)(kind).unwrap_or_else(by_name));
+        telling.iter().filter(|(known, _)| known.overlaps(scope)).map(|(_, word)| word.as_deref()).collect()
     }
 
     pub fn kind_of(&self, need: &ObjectNeed) -> Option<KindId> {

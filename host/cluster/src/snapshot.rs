@@ -78,8 +78,16 @@ impl Snapshot {
         let (scope, id) = (Scope::of(need), self.needs().kind_of(need));
         let held = id.map_or(&[][..], |id| &self.kinds[id].objects);
         let on_trial = id.and_then(|id| self.on_trial(id));
-        let replaced = on_trial.map_or(0..0, |object| span_of(held, object.identity()));
-        let objects = held[..replaced.start].iter().chain(on_trial).chain(&held[replaced.end..]);
+        let (before, after) = match (on_trial, need.namespace.as_deref()) {
+            (Some(object), _) => {
+                let replaced = span_of(held, object.identity());
+                (0..replaced.start, replaced.end..held.len())
+            }
+            // An object that states no namespace may lie in any.
+            (None, namespace @ Some(_)) => (span_in(held, None), span_in(held, namespace)),
+            (None, None) => (0..0, 0..held.len()),
+        };
+        let objects = held[before].iter().chain(on_trial).chain(&held[after]);
         objects.filter(move |object| scope.admits(object.namespace.as_deref(), Some(&object.name)))
     }
 
@@ -218,6 +226,11 @@ impl Snapshot {
 fn span_of(objects: &[Arc<Object>], identity: (Option<&str>, &str)) -> std::ops::Range<usize> {
     objects.partition_point(|object| object.identity() < identity)
         ..objects.partition_point(|object| object.identity() <= identity)
+}
+
+fn span_in(objects: &[Arc<Object>], namespace: Option<&str>) -> std::ops::Range<usize> {
+    objects.partition_point(|object| object.identity().0 < namespace)
+        ..objects.partition_point(|object| object.identity().0 <= namespace)
 }
 
 fn place(object: &Object) -> (&str, forewarn_document::source::Position) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Prose;
 use crate::input::Phase;
 
 /// Where a policy stands in a catalog. The default is that of a policy without the section.
@@ -17,8 +18,8 @@ pub struct Listing {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// Parts of the messages by which the issue is known, beyond the phrases of its log needs.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub phrases: Vec<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub phrases: Arc<[String]>,
     /// Names of the alerts that announce it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub alerts: Vec<String>,
@@ -104,10 +105,10 @@ pub struct Search {
     pub phases: Vec<Phase>,
     /// What is missing then is the first log need, and not the first searched object need.
     pub logs_first: bool,
-    /// The reason of that `clear`.
-    pub clear: String,
+    /// The reason of that `clear`. Without one, the policy is called.
+    pub clear: Prose,
     /// The reason of that `unknown`.
-    pub unknown: String,
+    pub unknown: Prose,
 }
 
 impl Listing {

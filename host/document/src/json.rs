@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::limits::{Limit, Limits};
 use crate::words::{self, below, equal};
-use crate::{Data, Entry, Node, Projection, SyntaxError, typography};
+use crate::{Data, Entry, Node, Projection, Str, SyntaxError, typography};
 
 /// Parses a text that holds exactly one value.
 pub fn parse(text: &[u8], wanted: &Projection, limits: &Limits) -> Result<Node, SyntaxError> {
@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
                     };
                     let Some(child) = child else { return parser.skip() };
                     let value = Node { key_start, ..parser.value(child)? };
-                    parser.entries.push((decode(key).into(), value));
+                    parser.entries.push((stored(key), value));
                     Ok(())
                 })?;
                 Data::Map(self.entries.split_off(outer))
@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
                 self.members(b']', |parser| parser.value(wanted.item()).map(|item| items.push(item)))?;
                 Data::List(items)
             }
-            b'"' => Data::String(decode(self.string()?).into()),
+            b'"' => Data::String(stored(self.string()?)),
             _ => match self.literal()? {
                 b"null" => Data::Null,
                 b"true" => Data::Bool(true),
@@ -253,6 +253,14 @@ pub fn is_number(text: &[u8]) -> bool {
 
 fn inner(quoted: &[u8]) -> &[u8] {
     &quoted[1..quoted.len() - 1]
+}
+
+#[inline]
+fn stored(string @ (quoted, is_escaped): (&[u8], bool)) -> Str {
+    match str::from_utf8(inner(quoted)) {
+        Ok(text) if !is_escaped => Str::new(text),
+        _ => decode(string).into(),
+    }
 }
 
 fn decode((quoted, is_escaped): (&[u8], bool)) -> Cow<'_, str> {

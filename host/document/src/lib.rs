@@ -16,3 +16,4 @@ pub mod yaml;
 pub use node::{Data, Entry, Node, Str, SyntaxError};
 pub use phrases::Phrases;
 pub use projection::{Projection, split_path};
+pub use words::next_unindented;

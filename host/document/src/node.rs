@@ -44,6 +44,7 @@ impl Node {
     }
 
     /// The value of a key or a list position. Of repeated keys the last counts, as in Go.
+    #[inline]
     pub fn child(&self, key: &str) -> Option<&Node> {
         match &self.data {
             Data::Map(entries) => entries.iter().rfind(|(name, _)| &**name == key).map(|(_, node)| node),
@@ -53,11 +54,13 @@ impl Node {
     }
 
     /// Follows keys; null where they lead nowhere.
+    #[inline]
     pub fn at(&self, path: &[&str]) -> &Node {
         path.iter().try_fold(self, |node, key| node.child(key)).unwrap_or(&ABSENT)
     }
 
     /// A string that is not empty.
+    #[inline]
     pub fn text(&self) -> Option<&str> {
         match &self.data {
             Data::String(text) if !text.is_empty() => Some(text),
@@ -66,6 +69,7 @@ impl Node {
     }
 
     /// A string that is not empty, or a number as written.
+    #[inline]
     pub fn scalar(&self) -> Option<&str> {
         match &self.data {
             Data::Number(text) => Some(text),
@@ -91,6 +95,7 @@ impl Node {
         self.data == Data::Null
     }
 
+    #[inline]
     pub fn is_map(&self) -> bool {
         matches!(self.data, Data::Map(_))
     }

@@ -1,4 +1,6 @@
-//! Tests eight bytes at a time. Most keys and lines end before a call to `memchr` would pay.
+//! Tests several bytes at a time. Most keys and lines end before a call to `memchr` would pay.
+
+use std::iter::zip;
 
 const fn repeat(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
@@ -30,4 +32,16 @@ pub fn pass(text: &[u8], mut at: usize, marks: impl Fn(u64) -> u64) -> usize {
         }
     }
     at
+}
+
+/// Where the first line starts that follows a line break and is neither empty nor indented, or else the end.
+pub fn next_unindented(text: &[u8]) -> usize {
+    const CHUNK: usize = 64;
+    let is_it = |(before, first): (&u8, &u8)| (*before == b'\n') & (*first != b' ') & (*first != b'\n');
+    let Some(firsts) = text.get(1..) else { return 0 };
+    // Without an early end, a chunk is tested with vector instructions.
+    let chunks = zip(text.as_chunks::<CHUNK>().0, firsts.as_chunks::<CHUNK>().0);
+    let passed =
+        CHUNK * chunks.take_while(|(a, b)| !zip(*a, *b).fold(false, |any, it| any | is_it(it))).count();
+    zip(&text[passed..], &firsts[passed..]).position(is_it).map_or(text.len(), |at| passed + at + 1)
 }

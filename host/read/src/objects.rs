@@ -85,7 +85,8 @@ impl<'a> Sink<'a> {
             return self.place(restored, Parsed::Whole, (None, None), |_| source());
         }
         loss::note_document(&context.needs, member, (&node, text, start.line), self.batch);
-        if let (Some(api_version), Some(kind)) = type_of(&node)
+        if parsed != Parsed::Sifted
+            && let (Some(api_version), Some(kind)) = type_of(&node)
             && (member.is_named || context.is_of_unread_add_on(member))
             && find_kind(&context.needs, api_version, kind).is_none()
         {

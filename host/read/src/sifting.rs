@@ -1,12 +1,14 @@
-//! Passes an object in JSON through its kind's sieve.
+//! Tells the objects of a long list that no policy will read, before their fields are built.
 
+use forewarn_cluster::needs::{KindId, Needs, Scope};
 use forewarn_document::json::{Parser, Stop};
 use forewarn_document::{Data, Entry, Node};
+use memchr::memmem::Finder;
 
 use crate::context::{Context, HEAD};
 use crate::objects::stated_kind;
 
-/// What tells which object it is, if it starts with its type and the sieve lets it through.
+/// What tells which object it is, if it is JSON that starts with its type and the sieve lets it through.
 pub(crate) fn sifted(
     context: &Context,
     parser: &mut Parser<'_>,
@@ -46,4 +48,14 @@ pub(crate) fn sifted(
 fn of_head(parser: &mut Parser<'_>) -> Result<Option<Entry>, Stop> {
     let key = parser.key()?;
     HEAD.child(key.as_bytes()).map(|wanted| Ok((key.into(), parser.value(wanted)?))).transpose()
+}
+
+/// A test of the items of a list in YAML as a server prints it. None if any object of that scope may be read.
+pub(crate) fn spare_items(needs: &Needs, kind: KindId, scope: &Scope) -> Option<impl Fn(&str) -> bool> {
+    let words: Vec<_> = needs.telling_words(kind, scope)?.into_iter().map(Finder::new).collect();
+    let of_kind = Finder::new(&format!("\n  kind: {}\n", needs.kinds[kind].kind)).into_owned();
+    Some(move |item: &str| {
+        let has = |word: &Finder<'_>| word.find(item.as_bytes()).is_some();
+        has(&of_kind) && !words.iter().any(has)
+    })
 }

@@ -1,7 +1,6 @@
 //! Tells from the start of a text what it is, whatever the file is called.
 
-use std::iter::zip;
-
+use forewarn_document::next_unindented;
 use memchr::memmem;
 
 use crate::layout::EtcdQuestion;
@@ -60,18 +59,6 @@ pub(crate) fn sniff(member: &Member, window: &mut Window<'_>) -> Format {
         }
     }
     if format == Format::Json { kind_of_json(head) } else { format }
-}
-
-/// Where the first line starts that follows a line break and is not indented, or else the end.
-fn next_unindented(text: &[u8]) -> usize {
-    const CHUNK: usize = 64;
-    let is_it = |(before, first): (&u8, &u8)| (*before == b'\n') & (*first != b' ');
-    let Some(firsts) = text.get(1..) else { return 0 };
-    // Without an early end, a chunk is tested with vector instructions.
-    let chunks = zip(text.as_chunks::<CHUNK>().0, firsts.as_chunks::<CHUNK>().0);
-    let passed =
-        CHUNK * chunks.take_while(|(a, b)| !zip(*a, *b).fold(false, |any, it| any | is_it(it))).count();
-    zip(&text[passed..], &firsts[passed..]).position(is_it).map_or(text.len(), |at| passed + at + 1)
 }
 
 fn kind_of_json(head: &[u8]) -> Format {

@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::layout::Role;
 use crate::member::Member;
 use crate::objects::{Candidate, Parsed, Sink, stated_kind};
+use crate::sifting::spare_items;
 use crate::window::Window;
 use forewarn_report::ReadError;
 
@@ -91,7 +92,9 @@ impl Stream<'_> {
             && let Some(kind) = needs.find_plural(&resource.group, &resource.plural)
             && !needs.is_exhaustive
         {
-            let loaded = yaml::load(text, context.wanted_of(kind), &context.limits)?;
+            let test = spare_items(needs, kind, &resource.scope);
+            let is_spare = test.as_ref().map(|test| test as _);
+            let loaded = yaml::load(text, context.wanted_of(kind), is_spare, &context.limits)?;
             let is_of_kind = |object: &Node| stated_kind(needs, object.entries()) == Some(kind);
             let holds_only_that = |document: &Node| {
                 let mut lists = document.entries().iter().filter(|(key, _)| &**key == "items");
@@ -107,7 +110,7 @@ impl Stream<'_> {
                 return Ok(loaded);
             }
         }
-        yaml::load(text, &Projection::ALL, &context.limits)
+        yaml::load(text, &Projection::ALL, None, &context.limits)
     }
 
     /// Takes as much before `limit` as can be parsed alone, and says how much that was.

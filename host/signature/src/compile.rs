@@ -72,7 +72,8 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
         role: file.role,
         area: file.area,
         tags: file.tags,
-        phrases: distinct(file.look.iter().flat_map(|look| look.clues().iter().chain(&look.any).cloned())),
+        phrases: distinct(file.look.iter().flat_map(|look| look.clues().iter().chain(&look.any).cloned()))
+            .into(),
         alerts: distinct(file.alerts.into_iter().chain(alerts)),
         fixed_in: match &file.update {
             Some(update) if !update.lasting => update.fixed_in.clone(),
@@ -126,8 +127,8 @@ fn search(file: &File, (objects, narrowed): (Vec<usize>, Vec<usize>)) -> Search 
         phrases: if is_search { distinct(looks.iter().flat_map(clues)).into() } else { [].into() },
         phases,
         logs_first: looks.first().is_some_and(|look| matches!(look.source, Source::Log | Source::Journal)),
-        clear: format!("no sign of it in {places}"),
-        unknown: format!("the data lacks {places}"),
+        clear: format!("no sign of it in {places}").into(),
+        unknown: format!("the data lacks {places}").into(),
     }
 }
 

@@ -72,8 +72,9 @@ impl Checker {
             .collect();
         let mut needs = Needs::of(policies.iter().map(|policy| &policy.description));
         needs.phrases = phrases;
-        let seekers = policies.clone();
+        let [seekers, readers] = [(); 2].map(|()| policies.clone());
         needs.make_sieve = Box::new(move |kind| sieve::of(&seekers, kind));
+        needs.make_telling = Box::new(move |kind| sieve::telling(&readers, kind));
         Self {
             policies,
             needs: Arc::new(needs),
@@ -88,9 +89,13 @@ impl Checker {
     pub fn check(&self, snapshot: &mut Snapshot, engine: &dyn Engine) -> Result<Report, ReadError> {
         let situation = self.situation(snapshot)?;
         let mut results = all::judge(self, snapshot, &situation, engine);
-        let diagnoses =
-            triage::diagnose(results.iter().zip(self.policies.iter().map(|policy| &policy.listing)));
-        results.sort_by_cached_key(|result| std::cmp::Reverse((result.verdict, result.severity)));
+        let diagnose = || {
+            let listings = self.policies.iter().map(|policy| &policy.listing);
+            let diagnoses = triage::diagnose(results.iter().zip(listings));
+            results.sort_by_cached_key(|result| std::cmp::Reverse((result.verdict, result.severity)));
+            diagnoses
+        };
+        let (diagnoses, examined) = rayon::join(diagnose, || examined::examined(&self.policies, snapshot));
         let update_advice = advice::advise(self, snapshot, &situation, engine);
         let warnings = situation.warnings(snapshot);
         let waivers = self.waivers.account(&results);
@@ -102,7 +107,7 @@ impl Checker {
             baseline: None,
             cluster: situation.summary(snapshot),
             diagnoses,
-            examined: examined::examined(&self.policies, snapshot),
+            examined,
             results,
             warnings: waivers.iter().filter_map(WaiverUse::warning).chain(warnings.cloned()).collect(),
             update_advice,

@@ -77,16 +77,16 @@ pub(super) fn answer(
     }
     let phase = situation.facts.phase;
     if has_data {
-        return Some(Answer::Clear(search.clear.clone()));
+        return (!search.clear.is_empty()).then(|| Answer::Clear(search.clear.to_string()));
     }
     if phase != Phase::Unknown && !search.phases.is_empty() && !search.phases.contains(&phase) {
-        return Some(Answer::NotApplicable(search.unknown.clone()));
+        return Some(Answer::NotApplicable(search.unknown.to_string()));
     }
     // The SDK then asks for the platform too.
     (situation.facts.platform.is_some() || policy.description.scope.platforms.is_empty()).then_some(())?;
     let log = needs.logs.first().filter(|_| search.logs_first).map(|need| missing_log(&need.source));
     let missing = log.or_else(|| needs.objects.get(*search.objects.first()?).map(missing_objects))?;
-    Some(Answer::Unknown(search.unknown.clone(), missing))
+    Some(Answer::Unknown(search.unknown.to_string(), missing))
 }
 
 /// With its reason.

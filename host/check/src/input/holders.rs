@@ -24,25 +24,30 @@ impl<'a> Holders<'a> {
     /// It answers only for these policies, and for the objects that they may read.
     pub fn find(policies: &[&'a Policy], lists: &Lists<'a>, snapshot: &'a Snapshot) -> Self {
         let (mut phrases, mut kinds) = (HashSet::default(), vec![Searched::default(); snapshot.kinds.len()]);
+        // Hundreds of signatures search the same needs.
+        let mut alike = HashMap::<_, (&Policy, Vec<&str>)>::default();
         for policy in policies {
             let Some(search) = policy.listing.search.as_ref().filter(|it| !it.phrases.is_empty()) else {
                 continue;
             };
+            let shared = (policy.description.needs.objects.as_ptr(), policy.listing.interests.as_ptr());
+            let group = alike.entry((shared, &search.objects, &search.narrowed));
+            group.or_insert((policy, Vec::new())).1.extend(search.phrases.iter().map(String::as_str));
+        }
+        for ((_, objects, narrowed), (policy, own)) in alike {
             let mut has_objects = false;
-            for &index in search.objects.iter().chain(&search.narrowed) {
+            for &index in objects.iter().chain(narrowed) {
                 let need = policy.description.needs.objects.get(index);
                 let Some(kind) = need.and_then(|need| snapshot.needs().kind_of(need)) else { continue };
                 if !snapshot.kinds[kind].objects.is_empty() {
                     let sieve = snapshot.needs().kinds[kind].sieve_in_use();
                     kinds[kind].add(lists.of_interest(policy, index), || {
-                        sieve.is_some_and(|sieve| search.phrases.iter().all(|it| sieve.rules_out_phrase(it)))
+                        sieve.is_some_and(|sieve| own.iter().all(|it| sieve.rules_out_phrase(it)))
                     });
                     has_objects = true;
                 }
             }
-            if has_objects {
-                phrases.extend(search.phrases.iter().map(String::as_str));
-            }
+            phrases.extend(own.into_iter().filter(|_| has_objects));
         }
         let phrases = Vec::from_iter(phrases);
         let searcher = Phrases::new(&phrases);

@@ -3,6 +3,7 @@
 pub mod library;
 pub mod printed;
 
+use self::printed::IsSpare;
 use crate::limits::Limits;
 use crate::{Node, Projection, SyntaxError};
 
@@ -15,12 +16,17 @@ pub fn parse_documents(text: &str) -> Result<Vec<serde_json::Value>, SyntaxError
 
 /// Every document of a text.
 pub fn parse(text: &str, limits: &Limits) -> Result<Vec<Node>, SyntaxError> {
-    Ok(load(text, &Projection::ALL, limits)?.documents)
+    Ok(load(text, &Projection::ALL, None, limits)?.documents)
 }
 
-/// What is not wanted may be left out, and a mistake within it may go unseen.
-pub fn load(text: &str, wanted: &Projection, limits: &Limits) -> Result<Loaded, SyntaxError> {
-    match printed::documents(text, wanted, limits) {
+/// What is spare or not wanted may be left out, and a mistake within it may go unseen.
+pub fn load(
+    text: &str,
+    wanted: &Projection,
+    is_spare: Option<IsSpare<'_>>,
+    limits: &Limits,
+) -> Result<Loaded, SyntaxError> {
+    match printed::documents_without(text, wanted, is_spare, limits) {
         Some(documents) => Ok(Loaded { documents, has_anchors: false }),
         None => library::load(text, limits),
     }

@@ -13,9 +13,21 @@ const MARKER: &str = "---";
 /// YAML allows 1,024 characters.
 const LONGEST_KEY: usize = 1000;
 
+/// Tells from its text whether an item of an outermost list may be left out. The first and the last never are.
+pub type IsSpare<'a> = &'a dyn Fn(&str) -> bool;
+
 pub fn documents(text: &str, wanted: &Projection, limits: &Limits) -> Option<Vec<Node>> {
+    documents_without(text, wanted, None, limits)
+}
+
+pub fn documents_without(
+    text: &str,
+    wanted: &Projection,
+    is_spare: Option<IsSpare<'_>>,
+    limits: &Limits,
+) -> Option<Vec<Node>> {
     (text.ends_with('\n') && !has_control_characters(text)).then_some(())?;
-    let mut lines = Lines { text, start: 0, at: 0, end: 0, limits, entries: Vec::new() };
+    let mut lines = Lines { text, start: 0, at: 0, end: 0, limits, is_spare, entries: Vec::new() };
     lines.enter(0);
     let mut documents = Vec::new();
     while !lines.are_over() {
@@ -42,6 +54,7 @@ struct Lines<'a> {
     at: usize,
     end: usize,
     limits: &'a Limits,
+    is_spare: Option<IsSpare<'a>>,
     /// Those of the mappings that are open, so that each is allocated once, at its size.
     entries: Vec<Entry>,
 }
@@ -137,6 +150,9 @@ impl<'a> Lines<'a> {
     fn list(&mut self, wanted: &Projection, depth: u64) -> Option<Node> {
         let (start, column, mut items) = (self.at, self.column(), Vec::new());
         while self.is_item_at(column) {
+            if column == 0 && !items.is_empty() && self.pass_spare_item() {
+                continue;
+            }
             let item = &self.rest()["- ".len()..];
             item.starts_with(|first| first != ' ' && first != '\t' && first != '#').then_some(())?;
             items.push(if item.starts_with("- ") || key_of(item).is_some() {
@@ -148,6 +164,17 @@ impl<'a> Lines<'a> {
         }
         let end = items.last()?.end as usize;
         Some(Node::new(Data::List(items), start, end))
+    }
+
+    fn pass_spare_item(&mut self) -> bool {
+        let Some(is_spare) = self.is_spare else { return false };
+        let rest = &self.text[self.start..];
+        let (item, next) = rest.split_at(words::next_unindented(rest.as_bytes()));
+        let is_passed = next.starts_with("- ") && is_spare(item);
+        if is_passed {
+            self.enter(self.start + item.len());
+        }
+        is_passed
     }
 
     /// What follows a key or a dash of this length, with the lines that continue it.

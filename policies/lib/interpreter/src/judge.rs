@@ -132,13 +132,13 @@ fn quiet(world: &World<'_>) -> Outcome {
             .or(sets.first().map(|set| set.missing()));
         return match first {
             _ if phase.is_some_and(|phase| !search.phases.is_empty() && !search.phases.contains(&phase)) => {
-                Outcome::not_applicable(&search.unknown)
+                Outcome::not_applicable(&*search.unknown)
             }
-            first => Outcome::unknown(&search.unknown, first.unwrap_or_else(Missing::version)),
+            first => Outcome::unknown(&*search.unknown, first.unwrap_or_else(Missing::version)),
         };
     }
     let partial = sets.iter().filter(|set| search.phrases.is_empty() && !set.is_empty());
-    partial.fold(Outcome::clear(&search.clear), |outcome, set| outcome.mentions(set))
+    partial.fold(Outcome::clear(&*search.clear), |outcome, set| outcome.mentions(set))
 }
 
 /// The object of this name that the look is `about`.

@@ -30,6 +30,9 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
+pub const LISTING: &str =
+    r#"{"search": {"objects": [0, 1], "unknown": "cannot be ruled out without every NodeNetworkState"}}"#;
+
 fn check(input: &Input) -> Outcome {
     let (states, plans) = (input.objects(&STATES), input.objects(&PLANS));
     let is_listed = input.cluster.version.as_ref().map(|version| version.minor() == (4, 16));
@@ -91,4 +94,4 @@ fn alb_uplink<'a>(interfaces: &Field<'a>) -> Option<Field<'a>> {
     })
 }
 
-export_policy!(POLICY, check);
+export_policy!(POLICY, check, LISTING);

@@ -29,6 +29,9 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
+pub const LISTING: &str =
+    r#"{"search": {"objects": [0], "unknown": "the pod network's configuration is unknown"}}"#;
+
 fn check(input: &Input) -> Outcome {
     let (networks, nodes) = (input.objects(&NETWORK), input.objects(&NODES));
     let Some(network) = networks.first().filter(|network| network.get("spec.networkType").exists()) else {
@@ -68,4 +71,4 @@ fn subnets(range: &Field) -> Option<u64> {
     Some(1 << host_prefix.checked_sub(prefix)?)
 }
 
-export_policy!(POLICY, check);
+export_policy!(POLICY, check, LISTING);

@@ -48,6 +48,9 @@ const POLICY: Policy = Policy {
     ..Policy::DEFAULT
 };
 
+pub const LISTING: &str =
+    r#"{"search": {"objects": [0, 1, 2], "unknown": "cannot be ruled out without every PersistentVolume"}}"#;
+
 fn check(input: &Input) -> Outcome {
     let [volumes, guests, definitions] = [VOLUMES, GUESTS, DEFINITIONS].map(|need| input.objects(&need));
     if [guests, definitions].iter().all(|all| all.is_complete() && all.is_empty()) {
@@ -118,4 +121,4 @@ fn runs_windows(guest: &Object) -> Option<bool> {
     system.map(is_windows).or_else(|| preferences.iter().any(is_windows).then_some(true))
 }
 
-export_policy!(POLICY, check);
+export_policy!(POLICY, check, LISTING);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use forewarn_document::Phrases;
 
 use crate::account::Stage::{self, Bootstrap, Configuration, ControlPlane, Infrastructure, Operators};
 use crate::account::text::has_any;
@@ -153,14 +153,14 @@ const OF_A_CLOUD: [&str; 12] = [
     "(Subscription: ",
 ];
 
-static PHRASES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
     // Quotes may be escaped in a file, so a phrase is sought only up to its first.
     let phrases = SIGNS.iter().filter_map(|(phrase, _)| phrase.trim_start_matches('^').split('"').next());
-    AhoCorasick::new(phrases).expect("the phrases are few and short")
+    Phrases::new(phrases)
 });
 
 pub(super) fn may_be_in(text: &[u8]) -> bool {
-    PHRASES.is_match(text)
+    PHRASES.find(text).is_some()
 }
 
 pub(super) fn signs_in(message: &str) -> Vec<Sign> {
@@ -168,8 +168,8 @@ pub(super) fn signs_in(message: &str) -> Vec<Sign> {
         Some(start) => message.starts_with(start),
         None => message.contains(phrase),
     };
-    let mut found: Vec<_> =
-        PHRASES.find_overlapping_iter(message).map(|found| found.pattern().as_usize()).collect();
+    let mut found = Vec::new();
+    PHRASES.each(message.as_bytes(), |index, _| found.push(index));
     found.sort_unstable();
     found.dedup();
     let signs = found.into_iter().map(|index| SIGNS[index]).filter(|(phrase, _)| holds(phrase));
