@@ -19,9 +19,8 @@ pub fn examine(paths: &[PathBuf], judge: &JudgeOptions, live: &LiveOptions) -> R
     let Examined { snapshot, report, runtime, checker } =
         examine_with(paths, judge, live, |checker| checker.clone())?;
     output::warnings(&report.warnings);
-    // The process is about to end. Freeing every policy would take a while, and so would unmapping their code then.
-    std::mem::forget(checker);
-    rayon::spawn(move || drop(runtime));
+    // The process is about to end, and freeing every policy takes a while.
+    std::mem::forget((runtime, checker));
     Ok((snapshot, report))
 }
 

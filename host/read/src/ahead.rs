@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use rayon::Yield;
 
 /// Enough that no thread runs dry while the fetching one takes a turn at the work.
-const PIECES_PER_THREAD: usize = 3;
+const PIECES_PER_THREAD: usize = 4;
 
 /// Nothing more is fetched once `fetch` has nothing or `finish` says false. All that was fetched is finished.
 ///
