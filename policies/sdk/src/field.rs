@@ -1,5 +1,7 @@
 use std::cell::{Cell, OnceCell};
 use std::fmt;
+use std::iter::zip;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -9,14 +11,17 @@ use crate::bindings::input as wit;
 pub struct Object {
     pub(crate) document: wit::Document,
     kind: &'static str,
-    body: OnceCell<Value>,
+    body: Rc<OnceCell<Value>>,
     /// A redacted value was read, so nothing that the check concluded from this object is sure.
     pub(crate) tainted: Cell<bool>,
 }
 
 impl Object {
-    pub(crate) fn new(kind: &'static str, document: wit::Document) -> Self {
-        Self { document, kind, body: OnceCell::new(), tainted: Cell::new(false) }
+    /// The machines of one set follow each other and mostly differ in no declared field, so they are parsed once.
+    pub(crate) fn new(kind: &'static str, document: wit::Document, previous: Option<&Self>) -> Self {
+        let twin = previous.filter(|it| are_same(&it.document.body, &document.body));
+        let body = twin.map_or_else(Rc::default, |twin| twin.body.clone());
+        Self { document, kind, body, tainted: Cell::new(false) }
     }
 
     /// Such as `Machine`.
@@ -68,6 +73,13 @@ impl Object {
     pub fn condition(&self, condition_type: &str) -> Option<Field<'_>> {
         self.get("status.conditions").items().find(|condition| condition.get("type").is(condition_type))
     }
+}
+
+/// In WebAssembly, `==` takes one byte at a time.
+fn are_same(a: &str, b: &str) -> bool {
+    let [(a_words, a_rest), (b_words, b_rest)] = [a.as_bytes().as_chunks(), b.as_bytes().as_chunks()];
+    let is_same = |(a, b): (&[u8; 8], &[u8; 8])| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b);
+    a.len() == b.len() && zip(a_words, b_words).all(is_same) && a_rest == b_rest
 }
 
 /// Kind and name, such as `Machine master-0`.

@@ -22,7 +22,7 @@ pub struct Input {
 impl Input {
     pub(crate) fn new(policy: &'static Policy, input: wit::Input) -> Self {
         let install_config = |config: wit::InstallConfig| InstallConfig {
-            object: Object::new("install-config", config.document),
+            object: Object::new("install-config", config.document, None),
             stored: config.stored,
         };
         Self {
@@ -97,11 +97,9 @@ pub struct Objects {
 
 impl Objects {
     fn new((need, set): (&Need, wit::ObjectSet)) -> Self {
-        Self {
-            objects: set.objects.into_iter().map(|document| Object::new(need.kind, document)).collect(),
-            coverage: set.coverage,
-            missing: set.missing,
-        }
+        let mut objects = Vec::with_capacity(set.objects.len());
+        set.objects.into_iter().for_each(|it| objects.push(Object::new(need.kind, it, objects.last())));
+        Self { objects, coverage: set.coverage, missing: set.missing }
     }
 
     /// How much of the need the data covers.
