@@ -7,7 +7,7 @@ use super::synthetic::write_cluster;
 const USUAL_FAULT_PERIOD: usize = 50;
 
 pub fn beside_opa(program: &str) -> Result<()> {
-    for (machines, rounds) in [(6, 21), (500, 7), (5000, 3)] {
+    for (machines, rounds) in [(6, 21), (500, 21), (5000, 3)] {
         let file = write_cluster(machines, USUAL_FAULT_PERIOD)?;
         let ours = [program, "check", "--format", "json", &file];
         let theirs = ["opa", "eval", "--data", BASELINE, "--input", &file, "data.main.deny"];

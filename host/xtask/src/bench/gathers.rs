@@ -27,7 +27,7 @@ pub fn azure(program: &str) -> Result<()> {
 
     let check = |path| [program, "check", "--format", "json", path];
     let conftest = ["conftest", "test", "--combine", "--output", "json", "--policy", BASELINE, &folder];
-    let [ours, theirs] = side_by_side([&check(&folder), &conftest], 3, || {})?;
+    let [ours, theirs] = side_by_side([&check(&folder), &conftest], 9, || {})?;
     ensure!(
         baseline_findings(&ours.json()?).is_empty() && theirs.json()?[0]["failures"].is_null(),
         "the answers differ"
