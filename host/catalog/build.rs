@@ -39,7 +39,7 @@ fn main() -> Result<()> {
     let whole = forewarn_wasm_build::target_dir()?.join("policies");
     fs::remove_dir_all(&whole).ok();
     fs::create_dir_all(&whole)?;
-    let (mut table, mut texts) = (String::from("&[\n"), String::new());
+    let (mut table, mut packed) = (String::from("&[\n"), Vec::new());
     let (mut prose, mut places) = (String::new(), HashMap::new());
     let (mut needs, mut lists, mut promises) = (Vec::new(), Vec::new(), Vec::new());
     for folder in &folders {
@@ -72,9 +72,9 @@ fn main() -> Result<()> {
         if lists_its_search {
             listing.phrases = [].into();
         }
-        let (start, digest) = (texts.len(), place(digest(&component).into()));
-        texts += &serde_json::to_string(&(description.map_prose(place), listing))?;
-        let (sections, reasons) = (start..texts.len(), reasons.unwrap_or_default());
+        let (start, digest) = (packed.len(), place(digest(&component).into()));
+        borsh::to_writer(&mut packed, &(description.map_prose(place), listing))?;
+        let (sections, reasons) = (start..packed.len(), reasons.unwrap_or_default());
         writeln!(
             table,
             "Entry {{ sections: {sections:?}, digest: {digest:?}, reasons: {reasons:?}, lists_its_search: {lists_its_search}, \
@@ -83,9 +83,9 @@ fn main() -> Result<()> {
     }
     fs::write(out.join("interpreter.digest"), digest(&interpreter))?;
     fs::write(out.join("interpreter.wasm"), interpreter)?;
-    fs::write(out.join("shared.json"), serde_json::to_vec(&(needs, lists, promises))?)?;
+    fs::write(out.join("shared.bin"), borsh::to_vec(&(needs, lists, promises))?)?;
     fs::write(out.join("prose.txt"), prose)?;
-    fs::write(out.join("sections.json"), texts)?;
+    fs::write(out.join("sections.bin"), packed)?;
     Ok(fs::write(out.join("entries.rs"), table + "]\n")?)
 }
 

@@ -36,14 +36,14 @@ type Promises = (Arc<[Interest]>, Arc<[Trigger]>);
 /// In order of id.
 static ENTRIES: &[Entry] = include!(concat!(env!("OUT_DIR"), "/entries.rs"));
 
-/// Each policy's custom sections as JSON. They lie together, so that starting up pages in no component.
-static SECTIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/sections.json"));
+/// Each policy's custom sections. They lie together, so that starting up pages in no component.
+static SECTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sections.bin"));
 
 /// Their titles, explanations, remedies, references and reasons, which are never parsed or copied.
 static PROSE: &str = include_str!(concat!(env!("OUT_DIR"), "/prose.txt"));
 
 /// What is left out of them since hundreds of signatures declare the same: object needs, lists of them, and promises.
-static SHARED: &str = include_str!(concat!(env!("OUT_DIR"), "/shared.json"));
+static SHARED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/shared.bin"));
 
 /// What each signature is stamped into.
 pub static INTERPRETER: LazyLock<Arc<Code>> = LazyLock::new(|| {
@@ -59,7 +59,7 @@ pub fn policies() -> impl Iterator<Item = Policy> {
 
 pub fn shared_policies() -> Vec<Arc<Policy>> {
     let (needs, lists, promises): (Vec<ObjectNeed>, Vec<Vec<usize>>, Vec<Promises>) =
-        serde_json::from_str(SHARED).expect("the build wrote them");
+        borsh::from_slice(SHARED).expect("the build wrote them");
     let lists: Vec<_> =
         lists.par_iter().map(|list| list.iter().map(|&at| needs[at].clone()).collect()).collect();
     ENTRIES.par_iter().map(|entry| entry.policy(&lists, &promises).into()).collect()
@@ -68,7 +68,7 @@ pub fn shared_policies() -> Vec<Arc<Policy>> {
 impl Entry {
     fn policy(&self, lists: &[Arc<[ObjectNeed]>], promises: &[Promises]) -> Policy {
         let (description, mut listing): (Description<Place>, Listing) =
-            serde_json::from_str(&SECTIONS[self.sections.clone()]).expect("the build wrote them");
+            borsh::from_slice(&SECTIONS[self.sections.clone()]).expect("the build wrote them");
         let text = |(start, end): Place| &PROSE[start..end];
         let (mut description, digest) =
             (description.map_prose(|place| text(place).into()), text(self.digest));

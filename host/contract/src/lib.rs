@@ -2,7 +2,8 @@
 //!
 //! Their JSON form is the one of the description section, which is also how jco represents
 //! them. With the `wasmtime` feature they cross into a component directly, and wasmtime checks
-//! them against the component's own types.
+//! them against the component's own types. With `borsh` they have a form that is quicker to read,
+//! which only the built-in catalog uses, and which is never stored.
 
 /// The custom section that holds a policy's description.
 pub const DESCRIPTION_SECTION: &str = "forewarn:description@1";
@@ -31,6 +32,7 @@ macro_rules! wit {
     () => {};
     (record $name:ident $(<$text:ident>)? { $($field:ident $(as $wit:literal)?: $type:ty,)* } $($rest:tt)*) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
         #[serde(rename_all = "camelCase")]
         #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(record))]
         pub struct $name $(<$text = Prose>)? {
@@ -40,6 +42,7 @@ macro_rules! wit {
     };
     (enum $name:ident { $($case:ident as $wit:literal,)* } $($rest:tt)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
         #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(enum))]
         #[repr(u8)]
         pub enum $name {
@@ -55,6 +58,7 @@ macro_rules! wit {
     };
     (variant $name:ident { $($case:ident $(($type:ty))? as $wit:literal,)* } $($rest:tt)*) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
         #[serde(tag = "tag", content = "val")]
         #[cfg_attr(feature = "wasmtime", derive(ComponentType, Lift, Lower), component(variant))]
         pub enum $name {

@@ -9,6 +9,7 @@ use crate::input::Phase;
 
 /// Where a policy stands in a catalog. The default is that of a policy without the section.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(rename_all = "camelCase", default)]
 pub struct Listing {
     pub role: Role,
@@ -45,6 +46,7 @@ pub struct Listing {
 
 /// An object has these marks if its body holds one of `texts`, and not all of `unless`. An empty list asks nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(default)]
 pub struct Marks {
     pub texts: Vec<String>,
@@ -53,6 +55,7 @@ pub struct Marks {
 
 /// A policy's promise that it reads no object of a need without these marks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(rename_all = "camelCase", default)]
 pub struct Interest {
     /// An index into the object needs.
@@ -64,6 +67,7 @@ pub struct Interest {
 
 /// A policy's promise that it reads some of its needs only if an object of another has these marks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(rename_all = "camelCase", default)]
 pub struct Trigger {
     /// An index into the object needs.
@@ -79,6 +83,7 @@ pub struct Trigger {
 
 /// From the shallowest to the deepest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// An object is unhealthy.
@@ -94,6 +99,7 @@ pub enum Role {
 /// one of the phrases. A host may then answer in its place: `clear` if any of those needs has data,
 /// and `unknown` if none has. Without phrases, it finds nothing unless there is a searched object.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "borsh", derive(borsh::BorshSerialize, borsh::BorshDeserialize))]
 #[serde(rename_all = "camelCase", default)]
 pub struct Search {
     /// Indices into the object needs. The other needs only give context.

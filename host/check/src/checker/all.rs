@@ -1,5 +1,6 @@
 //! Judges every policy of a check, and does their common work once.
 
+use std::cmp::Reverse;
 use std::iter::zip;
 
 use forewarn_cluster::Snapshot;
@@ -53,8 +54,7 @@ pub(super) fn judge(
         let is_open = |(at, _): &(usize, _)| results[*at].is_none();
         let open = plans.iter().enumerate().filter_map(|(at, plan)| Some((at, plan.as_ref().ok()?)));
         let mut open: Vec<_> = open.filter(is_open).collect();
-        // Code of its own must be loaded first, so such a call would leave the other threads waiting at the end.
-        open.sort_by_key(|(at, _)| policies[*at].program.is_some());
+        open.sort_by_cached_key(|(at, _)| Reverse(weight(policies[*at], snapshot)));
         if let Some(memo) = &mut memo {
             memo.provide(&open.iter().map(|(at, _)| policies[*at]).collect::<Vec<_>>(), withholds);
         }
@@ -70,4 +70,11 @@ pub(super) fn judge(
     let mut results: Vec<_> = results.into_iter().map(|it| it.expect("the last round answers")).collect();
     results.iter_mut().for_each(|result| checker.waivers.apply(result));
     results
+}
+
+/// A guess at how long a call takes. A long one at the end would leave the other threads waiting.
+fn weight(policy: &Policy, snapshot: &Snapshot) -> Option<usize> {
+    let needs = policy.description.needs.objects.iter();
+    let kinds = needs.filter(|need| need.name.is_none()).filter_map(|need| snapshot.needs().kind_of(need));
+    policy.program.is_none().then(|| kinds.map(|kind| snapshot.kinds[kind].objects.len()).sum())
 }
