@@ -261,3 +261,57 @@ fn context_is_passed_only_to_a_policy_that_reads_it() {
         );
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn what_cannot_be_read_among_a_crashing_pods_logs_is_named_and_spoils_no_log() {
+    let (folder, outside) = (gather([true, false, true]), Folder::default());
+    let logs = format!("{GATHER}/pods/cart-1-1/app/app/logs");
+    folder.write(&format!("{logs}/saved/operator.yaml"), "kind: ClusterOperator\n");
+    std::os::unix::fs::symlink(outside.path(), folder.path().join(&logs).join("more")).unwrap();
+    let run = folder.check(&["."]);
+    assert!(run.stderr.contains("logs/more: this link"), "{run:#?}");
+    assert!(run.stderr.contains("operator.yaml: it lies among"), "{run:#?}");
+    assert!(run.result("pod-crash-looping").to_string().contains("logs/previous.log"));
+}
+
+#[test]
+fn only_the_files_in_a_folder_of_logs_count() {
+    let (empty, logs) = (Folder::default(), format!("{GATHER}/pods/cart-1-1/app/app/logs"));
+    fs::create_dir_all(empty.path().join(&logs)).unwrap();
+    assert!(empty.check(&["."]).stderr.contains("nothing in the input was recognised"));
+    ["current.log", "previous.log"]
+        .iter()
+        .for_each(|name| _ = empty.write(&format!("{logs}/{name}"), LAST_WORDS));
+    let codes = ["files=1", "files=2"].map(|limit| empty.check(&[".", "--limit", limit]).code);
+    assert_eq!(codes, [2, 0]);
+}
+
+#[test]
+fn an_object_of_another_namespace_is_kept_in_a_gathers_list() {
+    let map = |(namespace, name): (&str, &str)| {
+        format!(
+            "apiVersion: v1\ndata:\n  ack-4.13-{name}: text\nkind: ConfigMap\nmetadata:\n  name: {name}\n  namespace: {namespace}\n"
+        )
+    };
+    let (own, other) = ("openshift-config", "openshift-config-managed");
+    let maps = [(own, "a"), (other, "admin-gates"), (own, "admin-acks"), (own, "z")].map(map);
+    let text = yaml_list(maps);
+    let folder = Folder::with([(format!("must-gather.local.1/namespaces/{own}/core/configmaps.yaml"), text)]);
+    let run = folder.check(&[".", "--cluster-version", "4.13.5", "--target-version", "4.14.1"]);
+    assert_eq!(run.verdict("admin-ack-missing"), "at-risk");
+}
+
+#[test]
+fn hidden_words_put_in_doubt_only_the_policies_that_are_given_them() {
+    let node = |name: &str, message: &str| {
+        let conditions = json!([{"message": message, "status": "True", "type": "Ready"}]);
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "uid": name}, "status": {"conditions": conditions}})
+    };
+    let nodes = list([node("a", "well"), node("b", "Authorization: Bearer something went wrong")]);
+    let run = Folder::with([("nodes.json", nodes.to_string())]).check(&["nodes.json"]);
+    assert_eq!(run.verdict("node-not-ready"), "clear");
+    let unready = nodes.to_string().replace("True", "Unknown");
+    let result = Folder::with([("nodes.json", unready)]).check(&["nodes.json"]).result("node-not-ready");
+    assert!(result["missing"].to_string().contains("taken for a credential"), "{result:#}");
+}

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 const STANDARD_INPUT: &str = "<stdin>";
+const LINK_OUT: &str = "this link to a folder outside the input is not followed; name that folder instead";
 /// A run that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(400);
 
@@ -113,14 +114,15 @@ fn read_below(reader: &Reader, folder: &Path, root: &Path) -> Result<(), ReadErr
         let (name, own) = (path.to_string_lossy().into_owned(), path.file_name().unwrap_or_default());
         match () {
             () if own == ".git" || crate::draft::is_draft(&own.to_string_lossy()) => Ok(()),
-            () if kind.is_dir() && reader.postpones_folder(&name, || lister(path.clone())) => Ok(()),
+            () if kind.is_dir() && reader.postpones_folder(&name, || lister(path.clone(), root.into())) => {
+                Ok(())
+            }
             () if kind.is_dir() => read_below(reader, &path, root),
             () if kind.is_file() || kind.is_symlink() && is_file(&path) => {
                 reader.read_member(&name, opener(path))
             }
             () if kind.is_symlink() && leads_out(&path, root) => {
-                let why = "this link to a folder outside the input is not followed; name that folder instead";
-                reader.report_unlisted(&name, why);
+                reader.report_unlisted(&name, LINK_OUT);
                 Ok(())
             }
             () => Ok(()),
@@ -138,10 +140,17 @@ fn opener(file: PathBuf) -> Opener {
     Arc::new(move || Ok(Box::new(File::open(&file)?)))
 }
 
-fn lister(folder: PathBuf) -> Lister {
-    Arc::new(move || {
-        let entries = WalkDir::new(&folder).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let files = entries.into_iter().filter(|entry| is_file(entry.path()));
-        Ok(files.map(|file| (file.path().to_string_lossy().into_owned(), opener(file.into_path()))).collect())
-    })
+fn lister(folder: PathBuf, root: PathBuf) -> Lister {
+    let name = |path: &Path| path.to_string_lossy().into_owned();
+    let found = move |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry {
+        Ok(entry) if is_file(entry.path()) => Some(Ok((name(entry.path()), opener(entry.into_path())))),
+        Ok(entry) => {
+            leads_out(entry.path(), &root).then(|| Err(ReadError::new(name(entry.path()), LINK_OUT)))
+        }
+        Err(error) => {
+            let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+            Some(Err(ReadError::new(error.path().map(name).unwrap_or_default(), cause)))
+        }
+    };
+    Arc::new(move || WalkDir::new(&folder).into_iter().filter_map(&found).collect())
 }

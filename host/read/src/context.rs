@@ -7,9 +7,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use forewarn_cluster::needs::{KindId, Needs};
 use forewarn_document::Projection;
 use forewarn_document::limits::{Limit, Limits};
-use forewarn_document::source::{File, Packer, Position, Source, Text};
+use forewarn_document::source::{Packer, Position, Source, Text};
 
-use crate::layout::{self, Record, Role};
 use crate::member::Member;
 use forewarn_report::ReadError;
 
@@ -62,18 +61,7 @@ impl Context {
         if let Err(message) = self.limits.check(Limit::Files, self.files.fetch_add(1, Relaxed) + 1) {
             self.refuse(ReadError::new(name, message));
         }
-        self.refusal()?;
-        let (provenance, role) = layout::classify(name);
-        let is_skipped =
-            matches!(role, Role::Ignored | Role::StoredInsights | Role::Record(Record::GatherLog));
-        let role = if is_named && is_skipped { Role::Unknown } else { role };
-        Ok(Member {
-            file: Arc::new(File { name: name.into(), provenance }),
-            role,
-            is_named,
-            depth: 0,
-            is_counted: false,
-        })
+        self.refusal().map(|()| Member::new(name, is_named))
     }
 
     pub fn progress(&self) -> (u64, u64) {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use forewarn_document::source::{File, Text};
 use forewarn_report::ReadError;
 
-use crate::layout::{self, Role};
+use crate::layout::{self, Record, Role};
 
 /// Opens a file whenever its content is wanted, which may be after the reader has finished, or never.
 pub type Opener = Arc<dyn Fn() -> io::Result<Box<dyn Content>> + Send + Sync>;
 
-/// Finds the files below a folder, with their names, whenever they are wanted.
-pub type Lister = Arc<dyn Fn() -> io::Result<Vec<(String, Opener)>> + Send + Sync>;
+/// Finds the files below a folder, with their names, and the parts of it that cannot be listed.
+pub type Lister = Arc<dyn Fn() -> Vec<Result<(String, Opener), ReadError>> + Send + Sync>;
 
 pub trait Content: Read + Seek {}
 
@@ -32,6 +32,15 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    pub fn new(name: &str, is_named: bool) -> Self {
+        let (provenance, role) = layout::classify(name);
+        let is_skipped =
+            matches!(role, Role::Ignored | Role::StoredInsights | Role::Record(Record::GatherLog));
+        let role = if is_named && is_skipped { Role::Unknown } else { role };
+        let file = Arc::new(File { name: name.into(), provenance });
+        Self { file, role, is_named, depth: 0, is_counted: false }
+    }
+
     pub fn error(&self, cause: impl ToString) -> ReadError {
         ReadError::new(&self.file.name, cause)
     }

@@ -14,6 +14,7 @@ use crate::batch::Batch;
 use crate::context::Context;
 use crate::draft::placing::Paste;
 use crate::member::{Lister, Member, Opener, Stored};
+use crate::tail::Tail;
 use crate::{config_maps, deferred, etcd, hosted, layout, proof, visit};
 
 /// Reads the files of one cluster, from any number of threads and in any order.
@@ -93,7 +94,7 @@ impl Reader {
     /// Whether it takes over a folder, to list it only if what it holds turns out to be wanted.
     pub fn postpones_folder(&self, name: &str, list: impl FnOnce() -> Lister) -> bool {
         let Some(tail) = self.context.postpone_logs(name, list) else { return false };
-        self.add(Batch { tails: vec![tail], recognised: 1, ..Batch::default() });
+        self.add(Batch { tails: vec![tail], ..Batch::default() });
         true
     }
 
@@ -131,7 +132,7 @@ impl Reader {
     /// It is an error if nothing was recognised, since a run over nothing would look like a pass.
     pub fn finish(self) -> Result<Snapshot, ReadError> {
         let mut batch = self.batch.lock().unwrap_or_else(PoisonError::into_inner);
-        if batch.recognised == 0 {
+        if batch.recognised == 0 && !batch.tails.iter().any(Tail::stands_for_files) {
             batch.lose_passed_over(&Default::default());
             batch.unrecognised.sort_by(|a, b| a.file.cmp(&b.file));
             let warning = batch.intake.warnings.iter().min();
@@ -147,7 +148,8 @@ impl Reader {
             return Err(ReadError::new("", format!("nothing in the input was recognised: {cause}")));
         }
         drop(batch);
-        Ok(self.finish_even_if_empty())
+        let (context, snapshot) = (self.context.clone(), self.finish_even_if_empty());
+        context.refusal().map(|()| snapshot)
     }
 
     /// For a server, which may start with no context at all.

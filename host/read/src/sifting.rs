@@ -53,9 +53,12 @@ fn of_head(parser: &mut Parser<'_>) -> Result<Option<Entry>, Stop> {
 /// A test of the items of a list in YAML as a server prints it. None if any object of that scope may be read.
 pub(crate) fn spare_items(needs: &Needs, kind: KindId, scope: &Scope) -> Option<impl Fn(&str) -> bool> {
     let words: Vec<_> = needs.telling_words(kind, scope)?.into_iter().map(Finder::new).collect();
-    let of_kind = Finder::new(&format!("\n  kind: {}\n", needs.kinds[kind].kind)).into_owned();
+    // A file may hold other objects than its path says.
+    let namespace = scope.namespace.iter().map(|name| format!("\n    namespace: {name}\n"));
+    let lines = namespace.chain([format!("\n  kind: {}\n", needs.kinds[kind].kind)]);
+    let lines: Vec<_> = lines.map(|line| Finder::new(&line).into_owned()).collect();
     Some(move |item: &str| {
         let has = |word: &Finder<'_>| word.find(item.as_bytes()).is_some();
-        has(&of_kind) && !words.iter().any(has)
+        lines.iter().all(has) && !words.iter().any(has)
     })
 }

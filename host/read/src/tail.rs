@@ -13,7 +13,7 @@ pub(crate) struct Tail {
 }
 
 pub(crate) enum Content {
-    /// It stands for all the logs in a container's folder.
+    /// It stands for all the logs in its folder.
     Unlisted(Lister),
     Unopened(Opener),
     Kept {

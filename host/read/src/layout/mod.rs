@@ -168,11 +168,10 @@ pub(crate) fn classify(name: &str) -> (Provenance, Role) {
     (Provenance::Loose, role)
 }
 
-/// What its log would be called, if this is a container's folder in a collection that `oc` made.
+/// What its log would be called, if this may be the folder of a container's logs in a collection that `oc` made.
 pub(crate) fn log_in(folder: &str) -> Option<String> {
-    let mut parts = folder.rsplit(['/', '\\']);
-    let container = parts.next().filter(|_| parts.nth(1) == Some("pods") && is_surely_collected(folder))?;
-    Some(format!("{folder}/{container}/logs/current.log"))
+    let is_of_logs = folder.rsplit(['/', '\\']).next() == Some("logs") && is_surely_collected(folder);
+    is_of_logs.then(|| format!("{folder}/current.log"))
 }
 
 /// Whether this path has a folder name that `oc` makes up.

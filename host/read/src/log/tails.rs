@@ -5,7 +5,6 @@ use forewarn_cluster::intake::{Intake, Lost};
 use forewarn_cluster::log::{
     Log, LogOrigin, OPERATOR_STATES, POD_READINESS, is_ready, is_unsettled, may_run,
 };
-use forewarn_report::ReadError;
 use rayon::prelude::*;
 
 use super::hits::Tally;
@@ -16,6 +15,10 @@ use crate::member::{Lister, Member, Opener};
 use crate::tail::{Content, Tail};
 
 impl Tail {
+    pub fn stands_for_files(&self) -> bool {
+        matches!(&self.content, Content::Unlisted(list) if !list().is_empty())
+    }
+
     /// Whether its pod is known to be ready. Also parts `POD-CONTAINER`, where the path does not.
     fn is_of_ready_pod(&mut self, snapshot: &Snapshot) -> bool {
         let LogOrigin::Container { namespace, pod, container, .. } = &mut self.origin else { return false };
@@ -44,10 +47,9 @@ impl Context {
         true
     }
 
-    /// The same for a container's folder, which is then not even listed.
+    /// The same for the folder of a container's logs, which is then not even listed.
     pub fn postpone_logs(&self, folder: &str, list: impl FnOnce() -> Lister) -> Option<Tail> {
-        let member =
-            self.member(&layout::log_in(folder).filter(|_| !self.needs.is_exhaustive)?, false).ok()?;
+        let member = Member::new(&layout::log_in(folder).filter(|_| !self.needs.is_exhaustive)?, false);
         let origin = self.only_tail_of(&member)?.clone();
         Some(Tail { member, origin, content: Content::Unlisted(list()) })
     }
@@ -60,22 +62,18 @@ impl Context {
     /// The logs that it stands for.
     fn listed(&self, tail: Tail, batch: &mut Batch) -> Vec<Tail> {
         let Content::Unlisted(list) = &tail.content else { return vec![tail] };
-        let members = list().map_err(|error| tail.member.error(error)).and_then(|files| {
-            files.into_iter().map(|(name, open)| Ok((self.member(&name, false)?, open))).collect()
-        });
-        let members: Vec<_> = members.unwrap_or_else(|error| {
-            self.lose_tail(&tail.origin, error, batch);
-            Vec::new()
-        });
         let mut found = Batch::default();
-        members.iter().for_each(|(member, open)| _ = self.postpone_log(member, open, &mut found));
+        for entry in list() {
+            let taken = entry.and_then(|(name, open)| match self.member(&name, false)? {
+                member if matches!(member.role, Role::Log(_) | Role::Ignored) => {
+                    self.postpone_log(&member, &open, &mut found);
+                    Ok(())
+                }
+                member => Err(member.error("it lies among a container's logs, and is not judged; name it")),
+            });
+            taken.unwrap_or_else(|error| batch.lose([Lost::Anything], error));
+        }
         found.tails
-    }
-
-    fn lose_tail(&self, origin: &LogOrigin, error: ReadError, batch: &mut Batch) {
-        let needs = &self.needs.logs;
-        let lost = needs.tail_search().needs.iter().filter(|&&need| origin.is(&needs[need].source));
-        batch.lose(lost.copied().map(Lost::Log), error);
     }
 
     pub fn search_tails(&self, tails: Vec<Tail>, snapshot: &mut Snapshot) {
@@ -139,7 +137,7 @@ impl Context {
             }
         };
         if let Some(error) = failure {
-            self.lose_tail(&origin, error, batch);
+            batch.lose(search.needs.iter().copied().filter(|&need| is_wanted(need)).map(Lost::Log), error);
         }
     }
 }
