@@ -100,3 +100,17 @@ fn no_remedy_is_taken_for_a_credential() {
         .collect();
     assert!(damaged.is_empty(), "{damaged:#?}");
 }
+
+#[test]
+fn a_signature_describes_itself_as_its_section_does() {
+    let runtime = Runtime::new(None);
+    // Its program names some object needs by a number, and spells out the others.
+    let mixes_needs = |policy: &Policy| {
+        let program = serde_json::from_str::<serde_json::Value>(policy.program.as_deref().unwrap_or("{}"));
+        let judged = program.unwrap()["judged"].as_array().cloned().unwrap_or_default();
+        judged.iter().any(|it| it.is_null()) && judged.iter().any(|it| it.is_number())
+    };
+    let signatures = forewarn_catalog::policies().filter(mixes_needs).step_by(10).take(5);
+    let compare = |it: Policy| assert_eq!(runtime.describe(&it.component(), &it.digest), Ok(it.description));
+    assert_eq!(signatures.map(compare).count(), 5);
+}
