@@ -59,9 +59,7 @@ impl Context {
         (logs.wants_tail_of(origin) && logs.search(origin).needs.is_empty()).then_some(origin)
     }
 
-    /// The logs that it stands for.
-    fn listed(&self, tail: Tail, batch: &mut Batch) -> Vec<Tail> {
-        let Content::Unlisted(list) = &tail.content else { return vec![tail] };
+    fn listed(&self, list: &Lister, batch: &mut Batch) -> Vec<Tail> {
         let mut found = Batch::default();
         for entry in list() {
             let taken = entry.and_then(|(name, open)| match self.member(&name, false)? {
@@ -94,13 +92,16 @@ impl Context {
             });
         let search = |tail: Tail| {
             let mut batch = Batch::default();
-            self.listed(tail, &mut batch).into_iter().for_each(|tail| self.search_tail(tail, &mut batch));
+            self.search_tail(tail, &mut batch);
             batch.intake
         };
         let mut intake = wanted.into_par_iter().map(search).reduce(Intake::default, Intake::join);
         // One of the others is enough to show that containers' logs were collected.
         others.sort_unstable_by(|a: &Tail, b| a.member.file.name.cmp(&b.member.file.name));
-        let sample = others.into_iter().find_map(|tail| self.listed(tail, &mut Batch::default()).pop());
+        let sample = others.into_iter().find_map(|tail| match &tail.content {
+            Content::Unlisted(list) => self.listed(list, &mut Batch::default()).pop(),
+            _ => Some(tail),
+        });
         intake.logs.extend(sample.map(|tail| Log {
             file: tail.member.file,
             origin: tail.origin,
@@ -114,7 +115,9 @@ impl Context {
         let (needs, search) = (&self.needs.logs, self.needs.logs.tail_search());
         let is_wanted = |need: usize| origin.is(&needs[need].source);
         let failure = match content {
-            Content::Unlisted(_) => None,
+            Content::Unlisted(list) => {
+                return self.listed(&list, batch).into_iter().for_each(|tail| self.search_tail(tail, batch));
+            }
             Content::Unopened(open) => {
                 let content = open().map_err(|error| member.error(error));
                 let result = content.and_then(|mut content| self.unpack(&member, &mut content, batch));
