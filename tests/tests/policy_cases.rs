@@ -114,3 +114,13 @@ fn a_signature_describes_itself_as_its_section_does() {
     let compare = |it: Policy| assert_eq!(runtime.describe(&it.component(), &it.digest), Ok(it.description));
     assert_eq!(signatures.map(compare).count(), 5);
 }
+
+#[test]
+fn a_signature_whose_section_was_changed_is_refused() {
+    let policy = forewarn_catalog::policies().find(|it| it.program.is_some()).unwrap();
+    let (mut component, start) = (policy.component().into_owned(), br#"{"id":""#);
+    let at = component.windows(start.len()).rposition(|it| it == start).unwrap() + start.len();
+    component[at] = b'0';
+    let error = Runtime::new(None).load("changed.wasm", component).err().unwrap();
+    assert!(error.to_string().contains("section differs"), "{error}");
+}

@@ -1,4 +1,4 @@
-use forewarn_contract::{Description, Listing, Needs, Phase, Reference, Scope, Search, Updates};
+use forewarn_contract::{Description, Listing, Phase, Reference, Scope, Search, Updates};
 use forewarn_rule::{Look, Program, SLOT_SIZE, Source, Stage, template};
 
 use crate::file::File;
@@ -87,11 +87,9 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
         triggers: triggers.into(),
         on_demand,
     };
-    let judged = description.needs.objects.iter().map(kinds::reading_of).collect();
-    let own = description.needs.objects.iter().filter(|need| kinds::reading_of(need).is_none());
-    let needs = Needs { objects: own.cloned().collect(), ..description.needs.clone() };
+    let judged: Vec<_> = description.needs.objects.iter().map(kinds::reading_of).collect();
     let program = Program {
-        description: Description { needs, ..description.clone() },
+        description: without_judged(&description, &judged),
         judged,
         role: file.role,
         remedy,
@@ -104,6 +102,15 @@ fn translate(file: File) -> Result<Compiled, Misplaced> {
     let too_large =
         || Misplaced { path: "id".into(), message: format!("compiled, it exceeds {} KiB", SLOT_SIZE >> 10) };
     Ok(Compiled { description, listing, program: program.ok_or_else(too_large)? })
+}
+
+/// The description as a [`Program`] holds it.
+pub(crate) fn without_judged(description: &Description, judged: &[Option<usize>]) -> Description {
+    let needs = description.needs.objects.iter().enumerate();
+    let own = needs.filter(|(at, _)| judged.get(*at).is_none_or(Option::is_none));
+    let mut description = description.clone();
+    description.needs.objects = own.map(|(_, need)| need.clone()).collect();
+    description
 }
 
 fn search(file: &File, (objects, narrowed): (Vec<usize>, Vec<usize>)) -> Search {

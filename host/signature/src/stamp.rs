@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use forewarn_contract::{CATALOG_SECTION, DESCRIPTION_SECTION};
+use forewarn_contract::{CATALOG_SECTION, DESCRIPTION_SECTION, Description};
 use forewarn_rule::SLOT;
 use wasm_encoder::{Component, ComponentSectionId, ConstExpr, CustomSection, Encode, Module, RawSection};
 use wasmparser::{BinaryReader, DataSectionReader, Operator, Parser, Payload};
 
-use crate::compile::Compiled;
+use crate::compile::{Compiled, without_judged};
 
 const CUSTOM: u8 = 0;
 const DATA: u8 = 11;
@@ -39,6 +39,14 @@ pub fn stamp(interpreter: &[u8], signature: &Compiled) -> Option<Vec<u8>> {
     Some(component.finish())
 }
 
+/// The part of a program that its description section repeats.
+#[derive(serde::Deserialize)]
+struct Head {
+    description: Description,
+    #[serde(default)]
+    judged: Vec<Option<usize>>,
+}
+
 /// The interpreter and the signature from which exactly these bytes are stamped, if they are.
 pub fn unstamp(stamped: &[u8]) -> Option<(Vec<u8>, Compiled)> {
     let all = sections(stamped)?;
@@ -60,6 +68,8 @@ pub fn unstamp(stamped: &[u8]) -> Option<(Vec<u8>, Compiled)> {
     let (interpreter, program) = (component.finish(), program?);
     let listing = serde_json::from_slice(catalog.get(1 + CATALOG_SECTION.len()..)?).ok()?;
     let description = serde_json::from_slice(description.get(1 + DESCRIPTION_SECTION.len()..)?).ok()?;
+    let head: Head = serde_json::from_str(&program).ok()?;
+    (head.description == without_judged(&description, &head.judged)).then_some(())?;
     let signature = Compiled { description, listing, program };
     (stamp(&interpreter, &signature)? == stamped).then_some((interpreter, signature))
 }
